@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(ordeal VERSION 0.1.0 DESCRIPTION "A stateful differential fuzzer with fault injection" LANGUAGES C CXX)
+
+option(ORDEAL_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ORDEAL_WERROR "Treat warnings as errors" OFF)
+set(ORDEAL_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  find_program(CCACHE ccache)
+  if(CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  endif()
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# Designated initializers leave out the members that keep their defaults.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ORDEAL_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # g++ 12 raises these falsely inside std::string and std::optional.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(ORDEAL_SANITIZE)
+  add_compile_options(-fsanitize=${ORDEAL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${ORDEAL_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+add_subdirectory(src)
+
+if(ORDEAL_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,2 @@
+add_subdirectory(classes)
+add_subdirectory(orders)

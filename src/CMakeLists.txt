@@ -1,0 +1,61 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context filesystem OPTIONAL_COMPONENTS process)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(yaml-cpp 0.7 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+# Debian's libjq has no pkg-config file.
+find_library(JQ_LIBRARY jq REQUIRED)
+find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
+
+# Each folder compiles as one unit: nlohmann's templates alone cost five seconds in every unit that sees them.
+function(ordeal_add_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    target_sources(${target} PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
+
+add_library(ordeal STATIC)
+add_library(ordeal::ordeal ALIAS ordeal)
+ordeal_add_folders(ordeal core drivers faults plan generate compare shrink replay report io links side campaign)
+target_compile_features(ordeal PUBLIC cxx_std_20)
+target_include_directories(ordeal
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(ordeal SYSTEM PRIVATE ${JQ_INCLUDE_DIR})
+target_link_libraries(ordeal PRIVATE
+  Threads::Threads Boost::context Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>
+  nlohmann_json::nlohmann_json fmt::fmt rapidcheck yaml-cpp ZLIB::ZLIB PkgConfig::RE2 ${JQ_LIBRARY})
+
+# What the program and the unit tests need in order to see past the public headers.
+add_library(ordeal_internals INTERFACE)
+target_include_directories(ordeal_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ordeal_internals INTERFACE ordeal nlohmann_json::nlohmann_json fmt::fmt)
+
+add_executable(ordeal_program)
+ordeal_add_folders(ordeal_program cli)
+target_link_libraries(ordeal_program PRIVATE ordeal_internals CLI11::CLI11)
+target_compile_definitions(ordeal_program PRIVATE ORDEAL_VERSION="${PROJECT_VERSION}")
+set_target_properties(ordeal_program PROPERTIES OUTPUT_NAME ordeal RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Files that services load lie beside the program, in the build folder as in an installation.
+set(resources ${PROJECT_BINARY_DIR}/lib/ordeal)
+file(GLOB adapters CONFIGURE_DEPENDS LIST_DIRECTORIES false adapters/*)
+foreach(adapter IN LISTS adapters)
+  cmake_path(GET adapter FILENAME name)
+  configure_file(${adapter} ${resources}/adapters/${name} COPYONLY)
+endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/include/ordeal/adapter.hpp ${resources}/adapters/ordeal/adapter.hpp COPYONLY)
+file(CONFIGURE OUTPUT generated/build_places.hpp CONTENT [[
+#pragma once
+#define ORDEAL_BUILD_RESOURCES "@resources@"
+#define ORDEAL_INSTALLED_RESOURCES "@CMAKE_INSTALL_PREFIX@/lib/ordeal"
+]] @ONLY)
+target_include_directories(ordeal PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include "campaign/commands.hpp"
+#include "campaign/performance.hpp"
+#include "compare/noise.hpp"
+#include "core/bytes.hpp"
+#include "report/wording.hpp"
+#include "side/real_stage.hpp"
+
+namespace ordeal {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration check_search_time = 4s;
+
+class Checkup {
+ public:
+  explicit Checkup(Session& session) : session_(session), run_(session.run), plan_(session.plan()) {}
+
+  void run() {
+    const Story header = story_header(plan_, {}, 0);
+    PlayOptions options = session_.options();
+    options.past_mismatches = options.keep = true;
+    const Deadline began = Clock::now();
+    const Trace before = play(session_.start(header, options, true));
+    run_.result.cost = Cost{to_seconds(Clock::now() - began)};
+
+    options.learn_from = true;
+    const Knowledge none;
+    Workers::Job job = generation_job(
+        session_, header, {.length = plan_.length, .faults = false, .techniques = {.swarm = false}}, none, options);
+    job.fresh = true;
+    const Deadline story_began = Clock::now();
+    const Trace sample = play(run_.workers.start(std::move(job)));
+    run_.result.cost->story_seconds = to_seconds(Clock::now() - story_began);
+    if (!sample.mismatches.empty() || !sample.interface_mismatches.empty())
+      run_.result.notes.emplace_back("old and new differ; `ordeal fuzz` will say how");
+
+    look_for_leaks(before, sample.story);
+    try_everything();
+  }
+
+ private:
+  Trace play(std::future<Trace> future) {
+    Trace trace = run_.collect_one(std::move(future), [&] { return run_.is_interrupted(); });
+    if (trace.cut_short) throw MachineryError("it was interrupted");
+    if (trace.start_failure) throw NeverStarted(trace.start_failure->describe());
+    return trace;
+  }
+
+  Trace play(const Story& story, bool fresh) {
+    PlayOptions options = session_.options();
+    options.past_mismatches = options.keep = true;
+    options.with_interface = false;
+    return play(session_.start(story, options, fresh));
+  }
+
+  // The first place where `changed` differs from `usual` that is not one where `control` does.
+  std::optional<Mismatch> find_change(const Trace& usual, const Trace& control, const Trace& changed) const {
+    const Rules& rules = *session_.options().learned;
+    const auto noise = find_wobbles(plan_, rules, usual.recording, control.recording);
+    for (const Mismatch& change : find_wobbles(plan_, rules, usual.recording, changed.recording)) {
+      if (!noise.empty() && noise.front().position < change.position && !noise.front().differs_in_value_only()) break;
+      if (std::ranges::none_of(noise,
+                               [&](const Mismatch& wobble) { return wobble.general_path == change.general_path; }))
+        return change;
+    }
+    return std::nullopt;
+  }
+
+  void report_leak(std::string_view where, const Mismatch& change) {
+    run_.doubt(fmt::format("state leaks {}: {} {} is {} at first, and {} once another story has run", where,
+                           change.event.is_null() ? "at the start," : "after " + describe_event(change.event) + ",",
+                           format_path(change.path), first_characters(describe_value(change.values.old_side), 100),
+                           first_characters(describe_value(change.values.new_side), 100)));
+  }
+
+  void look_for_leaks(const Trace& before, const Story& story) {
+    run_.say("looking for leaks");
+    // Two starts in a row show what the clock changes; the rest is what the story left behind.
+    const Story empty = story.with_events({});
+    const Trace first = play(story, true);
+    const Trace later = play(empty, true);
+    run_.wait_until(later.recording.ended + noise_interval);
+    const Trace control = play(empty, true);
+    const Trace second = play(story, true);
+    if (const auto change = find_change(later, control, before);
+        change && change->observed_in() != Contract::interface) {
+      Mismatch turned = *change;
+      std::swap(turned.values.old_side, turned.values.new_side);
+      return report_leak("between fresh runs, so something is kept outside {{dir}}", turned);
+    }
+    if (!can_reuse_processes(plan_, story)) return;
+    play(story, false);
+    const Trace wiped = play(story, false);
+    if (!wiped.reused_processes)
+      return run_.doubt("`wipe` does not succeed, so every story will pay for fresh processes");
+    if (const auto change = find_change(first, second, wiped)) report_leak("past `wipe`", *change);
+    run_.result.cost->story_seconds = to_seconds(wiped.recording.ended - wiped.recording.began);
+  }
+
+  // Old against old, until everything has worked or a few seconds are up.
+  void try_everything() {
+    constexpr size_t least_stories = 10;
+    const Deadline enough = deadline_in(check_search_time);
+    const Deadline too_long = deadline_in(4 * check_search_time);
+    const auto all_tried = [](const auto& uses) {
+      return std::ranges::all_of(uses, [](const auto& use) { return use.second.tried > 0; });
+    };
+    const SearchSettings settings{
+        .story = {.length = plan_.length},
+        .self = !plan_.programs.old_side.address,
+        .has_seen_enough = [&](const Tally& tally) {
+          if (tally.stories >= least_stories && tally.idle().empty()) return true;
+          return tally.stories > 0 &&
+                 Clock::now() > (all_tried(tally.operations) && all_tried(tally.faults) ? enough : too_long);
+        }};
+    Triage triage(session_, nullptr, {.shrink = false, .max_findings = 3});
+    search(session_, triage, nullptr, settings);
+    judge_search(session_, triage.stories_given_up());
+    // So few stories cannot say whether a goal can be reached.
+    std::erase_if(run_.result.tally.goals, [](const auto& goal) { return goal.second == 0; });
+  }
+
+  Session& session_;
+  Run& run_;
+  const Plan& plan_;
+};
+
+}  // namespace
+
+Result run_check(const std::string& plan_file, const VarSettings& set, const RunSettings& settings) {
+  const auto plan = read_plan(plan_file, {.set = set});
+  read_budget_stories(*plan);
+  Run run("check", settings, plan->needs_one_job());
+  Session session(run, plan);
+  guarded(run, [&] { Checkup(session).run(); });
+  run.result.accepted.clear();
+  return run.finish();
+}
+
+}  // namespace ordeal

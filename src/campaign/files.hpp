@@ -1,0 +1,31 @@
+#pragma once
+
+#include "io/files.hpp"
+#include "plan/load.hpp"
+
+// Plans and stories, from and to disk. Reading throws BadInput.
+namespace ordeal {
+
+using VarSettings = std::vector<std::pair<std::string, std::string>>;
+
+Document read_document(const fs::path& file);
+std::shared_ptr<const Plan> read_plan(const fs::path& file, const Overrides& overrides);
+
+struct StoryFile {
+  fs::path file;
+  std::shared_ptr<const Plan> plan;
+  Story story;
+};
+
+// Folders stand for the stories in them. `plan_file`, if not empty, replaces the plan that each names.
+// Every mistake in every file is reported at once.
+std::vector<StoryFile> read_stories(const std::vector<std::string>& paths, const std::string& plan_file,
+                                    const VarSettings& set);
+
+// A story that ordeal stored earlier, for the plan as it runs now: its vars are the run's, its world its own.
+Story adopt_story(const std::string& name, Json stored, const Plan& plan);
+
+// Its `plan` is written relative to `file`.
+void write_story(const fs::path& file, Story story, const Plan& plan);
+
+}  // namespace ordeal

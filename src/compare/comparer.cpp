@@ -1,0 +1,95 @@
+#include "compare/comparer.hpp"
+
+#include "compare/signature.hpp"
+
+namespace ordeal {
+namespace {
+
+PerSide<const Observation*> both_observations(const Step& step) {
+  return {&step.observations.old_side, &step.observations.new_side};
+}
+
+}  // namespace
+
+Comparer::Comparer(const Plan& plan, const Rules& learned, const Json& vars, const PerSide<Masks>& masks)
+    : plan_(&plan), learned_(&learned), vars_(&vars), lens_(plan, masks) {}
+
+RuleCursor Comparer::rules_for(const Step& step, PerSide<const Observation*> observations) const {
+  BothSidesInput input(step, *vars_, observations);
+  const std::function<const QueryInput&()> both = [&]() -> const QueryInput& { return input.get(); };
+  RuleCursor cursor;
+  for (const Rules* rules : {&plan_->rules, learned_}) {
+    for (const Rule& rule : *rules) {
+      if (rule.where.applies(step.event.name, both)) cursor.add(rule);
+    }
+  }
+  return cursor;
+}
+
+std::vector<Mismatch> Comparer::compare_as(const Step& step, PerSide<const Observation*> observations, size_t limit) {
+  lens_.supply(step.event.args);
+  std::vector<Mismatch> mismatches;
+  for (Difference& difference :
+       find_differences(lens_, rules_for(step, observations), observations, {.limit = limit})) {
+    mismatches.push_back(describe_difference(*plan_, lens_, step, std::move(difference)));
+  }
+  return mismatches;
+}
+
+std::vector<Mismatch> Comparer::compare(const Step& step) {
+  constexpr size_t most_mismatches = 1000;
+  return compare_as(step, both_observations(step), most_mismatches);
+}
+
+std::vector<Mismatch> Comparer::compare_runs(const Step& first, const Step& second) {
+  constexpr size_t most_mismatches = 5000;
+  return compare_as(first, {&first.observations.old_side, &second.observations.old_side}, most_mismatches);
+}
+
+void Comparer::pair_with_itself(const Step& step, Role role) {
+  compare_as(step, {&step.observations[role], &step.observations[role]}, 1);
+}
+
+std::vector<Mismatch> Comparer::check_expect(const Step& step, std::optional<Role> only) {
+  std::vector<Mismatch> misses;
+  if (step.event.expect.is_null()) return misses;
+  const Observation expected{.value = step.event.expect};
+  const RuleCursor rules =
+      rules_for(step, only ? PerSide{&step.observations[*only], &step.observations[*only]} : both_observations(step));
+  for (const Role role : both_roles) {
+    if (only && role != *only) continue;
+    auto& lens = expect_lenses_[role];
+    if (!lens) lens.emplace(*plan_, PerSide<Masks>{{}, lens_.masks(role)});
+    lens->supply(step.event.args);
+    auto differences =
+        find_differences(*lens, rules, {&expected, &step.observations[role]}, {.limit = 1, .subset = true});
+    if (differences.empty()) continue;
+    Mismatch miss = describe_difference(*plan_, *lens, step, std::move(differences.front()));
+    if (!misses.empty() && misses.front().path == miss.path) {
+      misses.front().side = "both";
+      misses.front().signature = "expect both " + miss.signature;
+      continue;
+    }
+    miss.side = role_name(role);
+    miss.signature = "expect " + miss.side + " " + miss.signature;
+    miss.expected = std::move(miss.values.old_side);
+    miss.values[role] = std::exchange(miss.values.new_side, std::nullopt);
+    const Json other = only ? Json() : show(step, other_role(role));
+    const Json* other_value = find_at(other, miss.path);
+    miss.values[other_role(role)] =
+        other_value != nullptr ? std::optional<Json>(std::in_place, *other_value) : std::nullopt;
+    misses.push_back(std::move(miss));
+  }
+  return misses;
+}
+
+Json Comparer::show_outcome(const Step& step, Role role) const {
+  const RuleCursor rules = rules_for(step, both_observations(step)).at_key("outcome");
+  return lens_.show(role, member_or_null(step.observations[role].value, "outcome"), rules);
+}
+
+Json Comparer::show(const Step& step, Role role) const {
+  return show_observation(lens_, rules_for(step, both_observations(step)), role, step.observations[role]);
+}
+
+}  // namespace ordeal

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "compare/step.hpp"
+#include "compare/walk.hpp"
+#include "core/mismatch.hpp"
+
+namespace ordeal {
+
+// Compares the steps of one story, in order: it remembers which ids are partners. A copy can try a step out.
+class Comparer {
+ public:
+  // `learned` must outlive it.
+  Comparer(const Plan& plan, const Rules& learned, const Json& vars, const PerSide<Masks>& masks);
+
+  std::vector<Mismatch> compare(const Step& step);
+  // The same step as two runs of old saw it.
+  std::vector<Mismatch> compare_runs(const Step& first, const Step& second);
+  // Where the event's `expect` is missed, on the sides that ran.
+  std::vector<Mismatch> check_expect(const Step& step, std::optional<Role> only);
+  // For one side alone: gives its ids their labels.
+  void pair_with_itself(const Step& step, Role role);
+
+  // An observation after the rules.
+  Json show(const Step& step, Role role) const;
+  Json show_outcome(const Step& step, Role role) const;
+  const Lens& lens() const { return lens_; }
+
+ private:
+  RuleCursor rules_for(const Step& step, PerSide<const Observation*> observations) const;
+  std::vector<Mismatch> compare_as(const Step& step, PerSide<const Observation*> observations, size_t limit);
+
+  const Plan* plan_;
+  const Rules* learned_;
+  const Json* vars_;
+  Lens lens_;
+  PerSide<std::optional<Lens>> expect_lenses_;
+};
+
+}  // namespace ordeal

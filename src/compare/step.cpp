@@ -1,0 +1,23 @@
+#include "compare/step.hpp"
+
+namespace ordeal {
+
+Json condition_input(const Json& observation, const Step& step, const Json& vars) {
+  Json input = observation;
+  const bool is_start = step.event.is_operation() && step.event.name.empty();
+  append_member(input, "event", is_start ? Json() : event_to_json(step.event));
+  append_member(input, "faults", step.faults);
+  append_member(input, "var", vars);
+  return input;
+}
+
+const QueryInput& BothSidesInput::get() {
+  if (!input_) {
+    json_ = condition_input(observations_.old_side->value, step_, vars_);
+    for (const Role role : both_roles) append_member(json_, role_name(role), observations_[role]->value);
+    input_.emplace(json_);
+  }
+  return *input_;
+}
+
+}  // namespace ordeal

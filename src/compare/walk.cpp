@@ -1,0 +1,336 @@
+#include "compare/walk.hpp"
+
+#include <cmath>
+
+#include "compare/literal.hpp"
+#include "compare/matching.hpp"
+#include "core/json_text.hpp"
+
+namespace ordeal {
+namespace {
+
+using Action = Rule::Action;
+using Pair = PerSide<const Json*>;
+
+// Past this many, the items of an unordered list that have no equal are compared in order, not each with each.
+constexpr size_t most_matched_by_likeness = 100;
+
+bool within_tolerance(const Json& old_value, const Json& new_value, const Rule& rule) {
+  const double left = to_double(old_value);
+  const double right = to_double(new_value);
+  const double size = std::max(std::abs(left), std::abs(right));
+  // The slack keeps 1.01 within 0.01 of 1, which binary fractions alone would not.
+  return std::abs(left - right) <= std::max(rule.absolute, rule.relative * size) + size * 4e-16;
+}
+
+class Walker {
+ public:
+  Walker(Lens& lens, const WalkOptions& options) : lens_(lens), options_(options) {}
+
+  void compare_observations(Pair values, const RuleCursor& rules) {
+    for (const char* section : {"interface", "outcome", "state", "effects"}) {
+      const Pair parts = at_key(values, section);
+      if (parts.old_side == nullptr || (parts.new_side == nullptr && !options_.subset)) continue;
+      const Descent descent(*this, section);
+      const RuleCursor inner = trail_.back().key == "interface" ? rules.at_interface() : rules.at_key(section);
+      compare_or_report_absence(parts, inner);
+    }
+  }
+
+  std::vector<Difference> differences;
+
+ private:
+  struct Crumb {
+    std::string_view key;
+    std::optional<size_t> index;
+  };
+  struct Descent {
+    Descent(Walker& owner, std::string_view key) : walker(owner) { walker.trail_.push_back({key, {}}); }
+    Descent(Walker& owner, size_t index) : walker(owner) { walker.trail_.push_back({{}, index}); }
+    Descent(const Descent&) = delete;
+    Descent& operator=(const Descent&) = delete;
+    ~Descent() { walker.trail_.pop_back(); }
+    Walker& walker;
+  };
+  // A member of an object, or an item or group of items of an unordered list.
+  struct Entry {
+    std::string order;  // equal for entries that match
+    const std::string* key = nullptr;
+    const Json* value = nullptr;
+    size_t index = 0;
+    std::vector<std::string> key_ids;
+  };
+  using Entries = std::vector<Entry>;
+
+  static Pair at_key(Pair values, std::string_view key) {
+    return {member(*values.old_side, key), member(*values.new_side, key)};
+  }
+  bool is_full() const { return found_ >= options_.limit; }
+
+  void report(Pair values, const RuleCursor& rules) {
+    if (found_++ >= options_.limit || on_trial_) return;
+    Difference& difference = differences.emplace_back();
+    for (const Crumb& crumb : trail_) {
+      difference.path.push_back(crumb.index ? PathStep(*crumb.index) : PathStep(std::string(crumb.key)));
+    }
+    for (const Role role : both_roles) {
+      if (values[role] != nullptr) difference.values[role] = lens_.show(role, *values[role], rules);
+    }
+  }
+
+  void compare_or_report_absence(Pair values, const RuleCursor& rules) {
+    if (rules.find(Action::ignore_presence) != nullptr || (values.old_side == nullptr && options_.subset)) return;
+    if (values.old_side != nullptr && values.new_side != nullptr) return compare(values, rules);
+    if (values.old_side != nullptr || values.new_side != nullptr) report(values, rules);
+  }
+
+  void compare(Pair values, const RuleCursor& rules) {
+    const Json& old_value = *values.old_side;
+    const Json& new_value = *values.new_side;
+    if (is_full() || (options_.subset && old_value.is_string() && string_of(old_value) == ignored_label)) return;
+    const bool same_type = type_name(old_value) == type_name(new_value);
+    if (const Rule* ignore = rules.find(Action::ignore)) {
+      if (ignore->keep_type && !same_type) report(values, {});
+      return;
+    }
+    if (holds_reply() && differ_decisively(values, rules)) return;
+    if (old_value.is_object() && same_type) return compare_objects(values, rules);
+    if (old_value.is_array() && same_type) return compare_lists(values, rules);
+    if (const Rule* alias = rules.find(Action::alias); alias != nullptr && is_id(old_value) && is_id(new_value)) {
+      if (alias->keep_type && !same_type && !options_.subset) return report(values, {});
+      if (!lens_.aliases.pair(Lens::alias_id(old_value, *alias), Lens::alias_id(new_value, *alias), commit_)) {
+        report(values, rules);
+      }
+    } else if (!same_type || !leaves_agree(old_value, new_value, rules)) {
+      report(values, rules);
+    }
+  }
+
+  static bool is_id(const Json& value) { return !value.is_null() && !value.is_structured(); }
+
+  bool leaves_agree(const Json& old_value, const Json& new_value, const RuleCursor& rules) {
+    if (!old_value.is_string()) {
+      const Rule* tolerance = is_number(old_value) ? rules.find(Action::tolerance) : nullptr;
+      return same_value(old_value, new_value) ||
+             (tolerance != nullptr && within_tolerance(old_value, new_value, *tolerance));
+    }
+    const std::string& old_text = string_of(old_value);
+    if (old_text == string_of(new_value) && find_id(old_text).empty()) return true;
+    const Lens::Text new_read = lens_.read_text(Role::new_side, string_of(new_value), rules);
+    // A recorded `expect` has been rewritten once already.
+    return texts_agree(lens_.read_text(Role::old_side, old_text, rules), new_read) ||
+           (options_.subset && texts_agree(lens_.read_text(Role::old_side, old_text, {}), new_read));
+  }
+
+  bool texts_agree(const Lens::Text& old_text, const Lens::Text& new_text) {
+    return old_text.skeleton == new_text.skeleton && pair_ids(old_text.ids, new_text.ids);
+  }
+
+  bool pair_ids(const std::vector<std::string>& old_ids, const std::vector<std::string>& new_ids) {
+    return std::ranges::equal(old_ids, new_ids,
+                              [&](auto& left, auto& right) { return lens_.aliases.pair(left, right, commit_); });
+  }
+
+  // The outcome, the interface, or one probe's value.
+  bool holds_reply() const {
+    const bool grouped = trail_.front().key == "state" || trail_.front().key == "effects";
+    return trail_.size() == (grouped ? 2 : 1);
+  }
+
+  // The failure, status, exit code or error type. If that differs, the rest of the reply is bound to.
+  bool differ_decisively(Pair replies, const RuleCursor& rules) {
+    const size_t before = differences.size();
+    const auto check = [&](Pair holders, std::string_view key, const RuleCursor& outer) {
+      const Descent descent(*this, key);
+      if (differences.size() == before) compare_or_report_absence(at_key(holders, key), outer.at_key(key));
+    };
+    if (is_failure(*replies.old_side) || is_failure(*replies.new_side)) {
+      const Rule* ignore = rules.at_key("failure").find(Action::ignore);
+      if (ignore == nullptr) check(replies, "failure", rules);
+      if (!options_.subset && differences.size() == before) return true;
+    }
+    for (const char* key : {"status", "exit"}) {
+      const Pair codes = at_key(replies, key);
+      if (codes.old_side != nullptr && codes.new_side != nullptr && is_number(*codes.old_side))
+        check(replies, key, rules);
+    }
+    const Pair errors = at_key(replies, "error");
+    if (errors.old_side == nullptr || errors.new_side == nullptr) {
+      check(replies, "error", rules);
+    } else if (const RuleCursor inner = rules.at_key("error");
+               inner.find(Action::ignore) == nullptr && inner.find(Action::ignore_presence) == nullptr) {
+      const Descent descent(*this, "error");
+      check(errors, "type", inner);
+    }
+    if (differences.size() == before) return false;
+    differences.back().decisive = true;
+    for (const Role role : both_roles) differences.back().kinds[role] = outcome_kind(*replies[role]);
+    return true;
+  }
+
+  Entries list_members(Role role, const Json& object, const RuleCursor& rules) const {
+    Entries entries;
+    entries.reserve(object.size());
+    for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
+      Lens::Text read = lens_.read_key(role, key);
+      std::string order = lens_.show_text(role, read);
+      // Members whose keys are new ids can be told apart only by their values.
+      if (!read.ids.empty() && order.find(unpaired_label) != std::string::npos) {
+        order.append(1, '\0').append(to_text(lens_.show(role, value, rules.at_key(key), true)));
+      }
+      entries.push_back({std::move(order), &key, &value, 0, std::move(read.ids)});
+    }
+    std::ranges::sort(entries, {}, &Entry::order);
+    return entries;
+  }
+
+  static std::string_view shown_key(const Entry& entry) {
+    return entry.key_ids.empty() ? entry.order : std::string_view(entry.order).substr(0, entry.order.find('\0'));
+  }
+
+  void compare_objects(Pair objects, const RuleCursor& rules) {
+    if (objects.old_side->size() == 1 && at_key(objects, "$base64").old_side != nullptr) {
+      const Json old_bytes = lens_.show(Role::old_side, *objects.old_side, rules);
+      if (!same_value(old_bytes, lens_.show(Role::new_side, *objects.new_side, rules))) report(objects, rules);
+      return;
+    }
+    const Entries old_members = list_members(Role::old_side, *objects.old_side, rules);
+    const Entries new_members = list_members(Role::new_side, *objects.new_side, rules);
+    const bool additive = rules.find(Action::additive) != nullptr;
+    auto old_at = old_members.begin();
+    auto new_at = new_members.begin();
+    while ((old_at != old_members.end() || new_at != new_members.end()) && !is_full()) {
+      const int order = old_at == old_members.end()   ? 1
+                        : new_at == new_members.end() ? -1
+                                                      : shown_key(*old_at).compare(shown_key(*new_at));
+      const Entry& entry = order <= 0 ? *old_at : *new_at;
+      const Descent descent(*this, shown_key(entry));
+      const bool was_committing = commit_;
+      if (order == 0 && !entry.key_ids.empty()) {
+        commit_ = commit_ && !has_twin(old_members, old_at);
+        pair_ids(old_at->key_ids, new_at->key_ids);
+      }
+      if (order <= 0 || !additive) {
+        compare_or_report_absence({order <= 0 ? old_at->value : nullptr, order >= 0 ? new_at->value : nullptr},
+                                  rules.at_key(*entry.key));
+      }
+      commit_ = was_committing;
+      if (order <= 0) ++old_at;
+      if (order >= 0) ++new_at;
+    }
+  }
+
+  // Twins may be matched either way round, so pairing their ids now could be proved wrong later.
+  static bool has_twin(const Entries& sorted, Entries::const_iterator at) {
+    return (at != sorted.begin() && std::prev(at)->order == at->order) ||
+           (std::next(at) != sorted.end() && std::next(at)->order == at->order);
+  }
+
+  void compare_lists(Pair lists, const RuleCursor& rules) {
+    const auto counted_size = [&](const Json& list) {
+      size_t size = list.size();
+      while (size > 0 && rules.at_index(size - 1).find(Action::ignore_presence) != nullptr) --size;
+      return size;
+    };
+    const size_t size = counted_size(*lists.old_side);
+    if (size != counted_size(*lists.new_side)) return report(lists, rules);
+    const Rule* unordered = rules.find(Action::unordered);
+    if (unordered != nullptr && size % unordered->group == 0)
+      return compare_unordered(lists, rules, size, unordered->group);
+    compare_items(lists, rules, {0, 0}, size);
+  }
+
+  void compare_items(Pair lists, const RuleCursor& rules, PerSide<size_t> from, size_t count) {
+    for (size_t at = 0; at < count && !is_full(); ++at) {
+      const Descent descent(*this, from.old_side + at);
+      compare_or_report_absence({&(*lists.old_side)[from.old_side + at], &(*lists.new_side)[from.new_side + at]},
+                                rules.at_index(from.old_side + at));
+    }
+  }
+
+  void compare_unordered(Pair lists, const RuleCursor& rules, size_t size, size_t group) {
+    PerSide<Entries> sorted;
+    for (const Role role : both_roles) {
+      for (size_t at = 0; at < size; ++at) {
+        if (at % group == 0) sorted[role].push_back({.index = at});
+        sorted[role].back().order += to_text(lens_.show(role, (*lists[role])[at], rules.at_index(at), true)) + '\n';
+      }
+      std::ranges::stable_sort(sorted[role], {}, &Entry::order);
+    }
+    PerSide<std::vector<size_t>> unmatched;
+    auto new_at = sorted.new_side.cbegin();
+    for (auto old_at = sorted.old_side.cbegin(); old_at != sorted.old_side.cend(); ++old_at) {
+      while (new_at != sorted.new_side.cend() && new_at->order < old_at->order)
+        unmatched.new_side.push_back(new_at++->index);
+      if (new_at == sorted.new_side.cend() || new_at->order != old_at->order) {
+        unmatched.old_side.push_back(old_at->index);
+        continue;
+      }
+      const bool was_committing = std::exchange(commit_, commit_ && !has_twin(sorted.old_side, old_at));
+      compare_items(lists, rules, {old_at->index, new_at++->index}, group);
+      commit_ = was_committing;
+    }
+    for (; new_at != sorted.new_side.cend(); ++new_at) unmatched.new_side.push_back(new_at->index);
+    const std::vector<size_t> partners = match_by_likeness(lists, rules, unmatched, group);
+    for (size_t at = 0; at < partners.size(); ++at)
+      compare_items(lists, rules, {unmatched.old_side[at], partners[at]}, group);
+  }
+
+  // For each of old's unmatched items, one of new's: as many as can be that agree, then the most alike.
+  std::vector<size_t> match_by_likeness(Pair lists, const RuleCursor& rules, const PerSide<std::vector<size_t>>& items,
+                                        size_t group) {
+    const size_t count = items.old_side.size();
+    if (count <= 1 || count > most_matched_by_likeness) return items.new_side;
+    std::vector<std::vector<size_t>> distances(count);
+    for (size_t row = 0; row < count; ++row) {
+      for (const size_t candidate : items.new_side) {
+        Walker trial(lens_, options_);
+        trial.trail_ = trail_;
+        trial.on_trial_ = true;
+        trial.commit_ = false;
+        trial.compare_items(lists, rules, {items.old_side[row], candidate}, group);
+        distances[row].push_back(trial.found_);
+      }
+    }
+    std::vector<size_t> partners = closest_matching(distances);
+    for (size_t& partner : partners) partner = items.new_side[partner];
+    return partners;
+  }
+
+  Lens& lens_;
+  const WalkOptions& options_;
+  std::vector<Crumb> trail_;
+  size_t found_ = 0;
+  bool commit_ = true;
+  bool on_trial_ = false;
+};
+
+}  // namespace
+
+std::vector<Difference> find_differences(Lens& lens, const RuleCursor& rules, PerSide<const Observation*> observations,
+                                         const WalkOptions& options) {
+  PerSide<std::optional<Json>> spelled;
+  Pair values;
+  for (const Role role : both_roles) {
+    // An `expect` holds text for a literal already, unless it was written by hand.
+    spelled[role] =
+        spell_out_literals(*observations[role], rules, options.subset ? &observations.old_side->value : nullptr);
+    values[role] = spelled[role] ? &*spelled[role] : &observations[role]->value;
+  }
+  Walker walker(lens, options);
+  walker.compare_observations(values, rules);
+  return std::move(walker.differences);
+}
+
+Json show_observation(const Lens& lens, const RuleCursor& rules, Role role, const Observation& observation) {
+  const auto spelled = spell_out_literals(observation, rules, nullptr);
+  Json shown = Json::object();
+  for (const auto& [section, value] : (spelled ? *spelled : observation.value).get_ref<const Json::object_t&>()) {
+    const RuleCursor inner = section == "interface" ? rules.at_interface() : rules.at_key(section);
+    if (inner.find(Rule::Action::ignore_presence) == nullptr)
+      append_member(shown, section, lens.show(role, value, inner));
+  }
+  return shown;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,124 @@
+#include "core/bytes.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/beast/core/detail/base64.hpp>
+#include <charconv>
+
+#include "core/json_text.hpp"
+
+namespace ordeal {
+
+namespace base64 = boost::beast::detail::base64;
+
+size_t utf8_length(std::string_view text) {
+  const auto byte = [&](size_t at) { return static_cast<unsigned char>(text[at]); };
+  const unsigned lead = byte(0);
+  if (lead < 0x80) return 1;
+  if (lead < 0xC2 || lead > 0xF4) return 0;
+  const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+  if (text.size() < length) return 0;
+  for (size_t at = 1; at < length; ++at) {
+    if ((byte(at) & 0xC0U) != 0x80) return 0;
+  }
+  const bool overlong = (lead == 0xE0 && byte(1) < 0xA0) || (lead == 0xF0 && byte(1) < 0x90);
+  const bool no_character = (lead == 0xED && byte(1) > 0x9F) || (lead == 0xF4 && byte(1) > 0x8F);
+  return overlong || no_character ? 0 : length;
+}
+
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const size_t length = utf8_length(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+size_t count_characters(std::string_view text) {
+  return static_cast<size_t>(std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
+}
+
+std::string_view first_characters(std::string_view text, size_t count) {
+  size_t end = 0;
+  for (; end < text.size() && count > 0; --count) end += std::max<size_t>(utf8_length(text.substr(end)), 1);
+  return text.substr(0, end);
+}
+
+void append_utf8(std::string& text, char32_t character) {
+  const unsigned extra = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+  constexpr std::array<unsigned, 4> leads{0, 0xC0, 0xE0, 0xF0};
+  text += static_cast<char>(leads.at(extra) | (character >> (6 * extra)));
+  for (unsigned left = extra; left > 0; --left) {
+    text += static_cast<char>(0x80U | ((character >> (6 * (left - 1))) & 0x3FU));
+  }
+}
+
+Json bytes_to_json(std::string_view bytes) {
+  if (is_utf8(bytes)) return std::string(bytes);
+  std::string encoded(base64::encoded_size(bytes.size()), '\0');
+  encoded.resize(base64::encode(encoded.data(), bytes.data(), bytes.size()));
+  return object_of("$base64", std::move(encoded));
+}
+
+std::string json_to_bytes(const Json& value) {
+  const Json* encoded = member(value, "$base64");
+  if (encoded == nullptr || !encoded->is_string()) return to_plain_text(value);
+  const std::string& text = string_of(*encoded);
+  std::string bytes(text.size() + 3, '\0');
+  bytes.resize(base64::decode(bytes.data(), text.data(), text.size()).first);
+  return bytes;
+}
+
+std::string percent_encode(std::string_view text) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (std::isalnum(byte) != 0 || letter == '-' || letter == '_' || letter == '.' || letter == '~') {
+      encoded += letter;
+    } else {
+      encoded += fmt::format("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
+std::string percent_decode(std::string_view text) {
+  std::string decoded;
+  for (size_t at = 0; at < text.size(); ++at) {
+    unsigned char byte = 0;
+    const char* digits = text.data() + at + 1;
+    if (text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
+      decoded += static_cast<char>(byte);
+      at += 2;
+    } else {
+      decoded += text[at] == '+' ? ' ' : text[at];
+    }
+  }
+  return decoded;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  size_t found = from.empty() ? std::string::npos : text.find(from);
+  if (found == std::string::npos) return;
+  std::string replaced;
+  size_t done = 0;
+  for (; found != std::string::npos; found = text.find(from, done)) {
+    replaced.append(text, done, found - done).append(to);
+    done = found + from.size();
+  }
+  text = replaced.append(text, done);
+}
+
+uint64_t stable_hash(std::string_view text, uint64_t hash) {
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 1099511628211ULL;
+  return hash;
+}
+
+}  // namespace ordeal

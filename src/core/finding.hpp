@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/mismatch.hpp"
+
+namespace ordeal {
+
+// One event of a story as a report shows it: both observations, after the rules.
+struct ShownStep {
+  size_t step = 0;  // 0 for setup
+  Json event;
+  std::vector<std::string> faults;  // active once the event is done
+  bool skipped = false;
+  PerSide<Json> observations;
+  PerSide<std::string> kinds;  // each outcome in a word or two
+};
+
+struct Progress {
+  double seconds = 0;
+  size_t stories = 0;
+  size_t events = 0;
+};
+
+// A confirmed and shrunk mismatch. Unconfirmed ones take the same shape.
+struct Finding {
+  std::string id;
+  Contract contract = Contract::outcome;
+  Mismatch mismatch;
+  std::vector<Mismatch> also;  // the other differences in the same observation
+  std::vector<std::string> faults;
+
+  std::string story_file;
+  uint64_t seed = 0;
+  Json vars = Json::object();
+  size_t original_length = 0;
+  size_t length = 0;
+  bool minimal = false;
+  size_t replays = 0;
+
+  size_t attempted = 0;
+  size_t reproduced = 0;
+  bool flaky = false;
+  bool varies = false;  // each attempt showed this mismatch, with parts of its values new each time
+  std::map<std::string, size_t> other_attempts;  // what the attempts that did not reproduce it showed
+
+  size_t count = 1;     // stories that showed it
+  std::string history;  // for fuzz: "new" or "still there"
+  Progress found_after;
+  std::vector<std::string> notes;
+  std::vector<ShownStep> steps;
+  std::vector<ShownStep> afterwards;  // the next clean operations
+  PerSide<std::string> logs;          // their ends
+
+  // Findings that share faults and path are shown together.
+  std::string group() const;
+};
+
+}  // namespace ordeal

@@ -1,0 +1,78 @@
+#include "core/mismatch.hpp"
+
+#include <fmt/format.h>
+
+#include "core/bytes.hpp"
+
+namespace ordeal {
+
+const char* contract_name(Contract contract) {
+  constexpr std::array<const char*, 5> names{"interface", "outcome", "state", "effects", "recovery"};
+  return names.at(static_cast<size_t>(contract));
+}
+
+Contract Mismatch::observed_in() const {
+  for (const Contract contract : {Contract::interface, Contract::state, Contract::effects}) {
+    if (!path.empty() && path.front() == PathStep(contract_name(contract))) return contract;
+  }
+  return Contract::outcome;
+}
+
+bool Mismatch::differs_in_value_only() const {
+  const auto& [first, second] = values;
+  return !decisive && first && second && !first->is_structured() && type_name(*first) == type_name(*second);
+}
+
+bool Mismatch::same_place(const Mismatch& other) const { return step == other.step && signature == other.signature; }
+
+bool Mismatch::same_values(const Mismatch& other) const {
+  return std::ranges::all_of(both_roles, [&](Role role) {
+    const auto& mine = values[role];
+    const auto& theirs = other.values[role];
+    return mine && theirs ? same_value(*mine, *theirs) : !mine && !theirs;
+  });
+}
+
+Json mismatch_to_json(const Mismatch& mismatch) {
+  Json json = object_of("step", mismatch.step);
+  json["event"] = mismatch.event;
+  json["path"] = format_path(mismatch.path);
+  for (const Role role : both_roles) json[role_name(role)] = mismatch.values[role].value_or(Json());
+  for (const Role role : both_roles) {
+    if (!mismatch.values[role]) json["absent"].push_back(role_name(role));
+  }
+  if (!mismatch.side.empty()) json["side"] = mismatch.side;
+  if (mismatch.expected) json["expected"] = *mismatch.expected;
+  json["general_path"] = mismatch.general_path;
+  json["signature"] = mismatch.signature;
+  return json;
+}
+
+Mismatch mismatch_from_json(const Json& json) {
+  const auto text = [&](std::string_view key) {
+    const Json& value = member_or_null(json, key);
+    return value.is_string() ? string_of(value) : std::string();
+  };
+  Mismatch mismatch{.event = member_or_null(json, "event"),
+                    .general_path = text("general_path"),
+                    .signature = text("signature"),
+                    .side = text("side")};
+  if (const Json& step = member_or_null(json, "step"); step.is_number_integer()) mismatch.step = step.get<size_t>();
+  if (const auto pattern = PathPattern::parse("." + text("path").substr(text("path").starts_with('.') ? 1 : 0))) {
+    mismatch.path = pattern->exact().value_or(Path());
+  }
+  const Json& absent = member_or_null(json, "absent");
+  for (const Role role : both_roles) {
+    if (std::find(absent.begin(), absent.end(), role_name(role)) != absent.end()) continue;
+    mismatch.values[role] = member_or_null(json, role_name(role));
+  }
+  if (const Json* expected = member(json, "expected")) mismatch.expected = *expected;
+  return mismatch;
+}
+
+std::string finding_id(const Mismatch& mismatch, const Events& minimal) {
+  const uint64_t hash = stable_hash(fmt::format("{}\n{}", mismatch.signature, fmt::join(fault_names(minimal), "\n")));
+  return fmt::format("{:08x}", static_cast<uint32_t>(hash ^ (hash >> 32U)));
+}
+
+}  // namespace ordeal

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/path.hpp"
+#include "core/story.hpp"
+
+namespace ordeal {
+
+enum class Contract { interface, outcome, state, effects, recovery };
+
+constexpr std::array<Contract, 5> all_contracts{Contract::interface, Contract::outcome, Contract::state,
+                                                Contract::effects, Contract::recovery};
+const char* contract_name(Contract contract);
+
+// A difference that no rule excuses.
+struct Mismatch {
+  size_t step = 0;      // from 1; 0 for the interface and for setup
+  size_t position = 0;  // among all the steps of its run, the start and setup included
+  Json event;
+  Path path;
+  std::string general_path;             // indexes, aliases and keys that are data generalised
+  PerSide<std::optional<Json>> values;  // after the rules; empty where absent
+  std::string signature;
+  // The failure, status, exit code or error type differs, so the rest of the outcome says nothing.
+  bool decisive = false;
+  // For a missed `expect`: "old", "new" or "both", and what was expected.
+  std::string side;
+  std::optional<Json> expected;
+
+  // Where it was observed; never `recovery`, which depends on the story.
+  Contract observed_in() const;
+  // Both sides have a value there, of one type, and it is no list, object, status or failure.
+  bool differs_in_value_only() const;
+  bool same_place(const Mismatch& other) const;
+  bool same_values(const Mismatch& other) const;
+};
+
+Json mismatch_to_json(const Mismatch& mismatch);
+Mismatch mismatch_from_json(const Json& json);
+
+// The same on every machine: a hash of the signature and of the faults in the minimal story.
+std::string finding_id(const Mismatch& mismatch, const Events& minimal);
+
+}  // namespace ordeal

@@ -1,0 +1,104 @@
+#include "core/story.hpp"
+
+#include <set>
+
+namespace ordeal {
+
+Event Event::operation(std::string name, Json args, Json id) {
+  return {.kind = Kind::operation, .name = std::move(name), .id = std::move(id), .args = std::move(args)};
+}
+
+Event Event::fault(std::string name, Json args) {
+  return {.kind = Kind::fault, .name = std::move(name), .args = std::move(args)};
+}
+
+Event Event::clear(std::string name) { return {.kind = Kind::clear, .name = std::move(name)}; }
+
+Event Event::pause_for(Duration wait) { return {.kind = Kind::wait, .wait = wait}; }
+
+std::string Event::signature_name() const {
+  switch (kind) {
+    case Kind::operation: return name;
+    case Kind::fault: return "enable " + name;
+    case Kind::clear: return "clear";
+    case Kind::wait: break;
+  }
+  return "wait";
+}
+
+Role Story::program_for(Role side) const {
+  const Role program = self ? Role::old_side : side;
+  return swap ? other_role(program) : program;
+}
+
+Story Story::with_events(Events others) const {
+  return {plan, about, seed, now, vars, self, swap, std::move(others), compare, known, mismatch};
+}
+
+Json make_reference(const Json& id) { return object_of("$ref", id); }
+
+const Json* referenced_id(const Json& value) { return member(value, "$ref"); }
+
+std::vector<Json> referenced_ids(const Event& event) {
+  std::vector<Json> ids;
+  visit_values(event.args, [&](const Json& value) {
+    if (const Json* id = referenced_id(value)) ids.push_back(*id);
+  });
+  return ids;
+}
+
+bool holds_in_order(const Events& events, const Events& shape) {
+  auto wanted = shape.begin();
+  for (const Event& event : events) {
+    if (wanted == shape.end()) break;
+    const bool clears_all = event.kind == Event::Kind::clear && (event.name.empty() || wanted->name.empty());
+    if (event.kind == wanted->kind && (clears_all || event.name == wanted->name)) ++wanted;
+  }
+  return wanted == shape.end();
+}
+
+std::vector<std::string> fault_names(const Events& events) {
+  std::set<std::string> names;
+  for (const Event& event : events) {
+    if (event.kind == Event::Kind::fault) names.insert(event.name);
+  }
+  return {names.begin(), names.end()};
+}
+
+Json event_to_json(const Event& event) {
+  Json json = Json::object();
+  if (!event.id.is_null()) json["id"] = event.id;
+  switch (event.kind) {
+    case Event::Kind::operation: json["op"] = event.name; break;
+    case Event::Kind::fault: json["fault"] = event.name; break;
+    case Event::Kind::clear: json["clear"] = event.name.empty() ? Json(true) : Json(event.name); break;
+    case Event::Kind::wait: json["wait"] = format_duration(event.wait); break;
+  }
+  if (!event.args.empty()) json["args"] = event.args;
+  if (!event.expect.is_null()) json["expect"] = event.expect;
+  return json;
+}
+
+Json events_to_json(const Events& events) {
+  Json list = Json::array();
+  for (const Event& event : events) list.push_back(event_to_json(event));
+  return list;
+}
+
+Json story_to_json(const Story& story) {
+  Json json = object_of("ordeal", format_version);
+  if (!story.about.empty()) json["about"] = story.about;
+  if (!story.plan.empty()) json["plan"] = story.plan;
+  if (story.seed != 0) json["seed"] = story.seed;
+  if (story.now) json["now"] = format_time(*story.now);
+  if (!story.vars.empty()) json["vars"] = story.vars;
+  if (story.self) json["self"] = true;
+  if (story.swap) json["swap"] = true;
+  json["events"] = events_to_json(story.events);
+  if (!story.compare.empty()) json["compare"] = story.compare;
+  if (!story.known.empty()) json["known"] = story.known;
+  if (!story.mismatch.is_null()) json["mismatch"] = story.mismatch;
+  return json;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/duration.hpp"
+#include "core/json.hpp"
+#include "core/role.hpp"
+
+namespace ordeal {
+
+// The version of every file that ordeal reads or stores.
+constexpr int format_version = 1;
+
+struct Event {
+  enum class Kind { operation, fault, clear, wait };
+
+  Kind kind = Kind::operation;
+  std::string name;  // empty for a wait, and for a clear of every fault
+  Json id;           // a number or a string, for references; else null
+  Json args = Json::object();
+  Duration wait{};
+  Json expect;
+
+  static Event operation(std::string name, Json args = Json::object(), Json id = {});
+  static Event fault(std::string name, Json args = Json::object());
+  static Event clear(std::string name);
+  static Event pause_for(Duration wait);
+
+  bool is_operation() const { return kind == Kind::operation; }
+  bool clears(const std::string& fault) const { return kind == Kind::clear && (name.empty() || name == fault); }
+  // What a signature calls it: the operation, "enable NAME", "clear" or "wait".
+  std::string signature_name() const;
+};
+
+using Events = std::vector<Event>;
+
+struct Story {
+  std::string plan;  // as written: relative to the story's file
+  std::string about;
+  uint64_t seed = 0;
+  std::optional<WallTime> now;
+  Json vars = Json::object();
+  bool self = false;
+  bool swap = false;
+  Events events;
+  Json compare = Json::array();    // learned rules
+  std::vector<std::string> known;  // signatures of other findings, which this story walks past
+  Json mismatch;                   // what it showed when it was saved
+
+  // Which of the plan's two programs runs on that side.
+  Role program_for(Role side) const;
+  Story with_events(Events others) const;
+};
+
+// {"$ref": ID} stands for what the event with that id yielded; "kind" and "index" choose among several.
+Json make_reference(const Json& id);
+const Json* referenced_id(const Json& value);
+std::vector<Json> referenced_ids(const Event& event);
+
+// Whether `events` holds `shape`'s events, by name, in order.
+bool holds_in_order(const Events& events, const Events& shape);
+// Sorted, each once.
+std::vector<std::string> fault_names(const Events& events);
+
+Json event_to_json(const Event& event);
+Json events_to_json(const Events& events);
+Json story_to_json(const Story& story);
+
+}  // namespace ordeal

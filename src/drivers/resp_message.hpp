@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "core/json.hpp"
+
+namespace ordeal {
+
+// Cuts a stream into RESP2 or RESP3 values, however its bytes are split.
+class RespReader {
+ public:
+  // Gives the bytes of the next whole value, which stay valid until the next call.
+  std::optional<std::string_view> feed(std::string_view bytes);
+  // What has come and is not yet a value.
+  std::string_view unread() const { return std::string_view(buffer_).substr(start_); }
+  const std::string& error() const { return error_; }
+
+ private:
+  bool scan_one();
+
+  std::string buffer_;
+  size_t start_ = 0;
+  size_t scanned_ = 0;
+  int64_t wanted_ = 0;  // values still to come before the current one is whole
+  std::string error_;
+};
+
+// One value from `RespReader` as {value} or {error}. A map is a flat list, as RESP2 would send it.
+Json resp_to_outcome(std::string_view frame);
+// Nested lists are spliced in.
+std::string encode_resp_command(const Json& words);
+
+}  // namespace ordeal

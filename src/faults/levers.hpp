@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/duration.hpp"
+#include "core/json.hpp"
+
+namespace ordeal {
+
+// What happens to the calls on a link.
+struct LinkTrouble {
+  enum class Request { deliver, swallow, reset, refuse };
+  enum class Answer { pass, swallow, corrupt, truncate };
+
+  Request request = Request::deliver;
+  Answer answer = Answer::pass;
+  Duration delay{};
+  int status = 0;  // if not 0, it replaces the reply
+};
+
+// Narrows a fault to certain calls: those that match, less the first `after`, at most `times`.
+struct Aim {
+  std::string match;
+  size_t after = 0;
+  std::optional<size_t> times;
+
+  bool is_narrowed() const { return !match.empty() || after > 0 || times; }
+  // Counts one matching call, and says whether the fault hits it.
+  bool take_turn();
+};
+
+// What a fault can do to one side. Each fault in force has its own, so a lever knows whom it acts for.
+// Process levers act on the side's own process, or on the dependencies that the fault's `link` names.
+// An outcome is `{}`, or the failure of a restart.
+class Levers {
+ public:
+  virtual ~Levers() = default;
+
+  virtual void kill_process() = 0;
+  virtual void stop_process() = 0;
+  // Undoes either of those, unless another fault still holds the process down.
+  virtual Json restart_process() = 0;
+  virtual void pause_process() = 0;
+  virtual void resume_process() = 0;
+  // The next start runs the side's own program, where it has been running old's.
+  virtual void switch_program() = 0;
+
+  virtual void trouble_links(const LinkTrouble& trouble, const Aim& aim) = 0;
+  virtual void heal_links() = 0;
+  virtual void drop_connections() = 0;
+
+  // Gives `edit` the content of each file that matches; it answers with the new one, or nothing to delete it.
+  using FileEdit = std::function<std::optional<std::string>(std::string content)>;
+  virtual void edit_files(const std::vector<std::string>& globs, const FileEdit& edit) = 0;
+
+  // Runs the fault's `start` or `clear`.
+  virtual Json run_hook(std::string_view name) = 0;
+};
+
+}  // namespace ordeal

@@ -1,0 +1,22 @@
+#include "faults/kind.hpp"
+
+namespace ordeal {
+
+// SIGSTOP. Requests are sent, time out, and are served once it is cleared.
+FaultKind pause_fault() {
+  return {.name = "pause",
+          .target = FaultKind::Target::process,
+          .start =
+              [](Levers& levers, const Json& /*settings*/) {
+                levers.pause_process();
+                return Json::object();
+              },
+          .clear =
+              [](Levers& levers) {
+                levers.resume_process();
+                return Json::object();
+              },
+          .silences = true};
+}
+
+}  // namespace ordeal

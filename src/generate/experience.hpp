@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/observation.hpp"
+
+namespace ordeal {
+
+// What the search takes from old's observation of one event.
+struct Experience {
+  struct Sighting {
+    std::string key;
+    Json value;
+  };
+
+  bool skipped = false;
+  bool succeeded = false;
+  bool changed_state = false;  // without a state probe, any success may have
+  uint64_t outcome_shape = 0;  // its kind, keys, types and error wording
+  uint64_t state_shape = 0;
+  std::vector<std::string> calls;
+  std::vector<Sighting> sightings;  // numbers and short strings in the reply
+};
+
+// `outcome` is after the rules, so that no noise gets into later stories. `state_hash` runs through a story.
+Experience digest(const Observation& observation, const Json& outcome, uint64_t& state_hash);
+
+inline uint64_t mix(uint64_t hash, uint64_t more) {
+  hash = (hash ^ more) * 0x9E3779B97F4A7C15ULL + 1;
+  return hash ^ (hash >> 29U);
+}
+
+}  // namespace ordeal

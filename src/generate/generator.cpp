@@ -1,0 +1,152 @@
+#include "generate/generator.hpp"
+
+#include "core/bytes.hpp"
+#include "generate/slices.hpp"
+
+namespace ordeal {
+namespace {
+
+bool yields_kind(const Operation& operation, const std::string& kind) {
+  return std::ranges::count(operation.calls.old_side.yields, kind, &Call::Yield::kind) > 0;
+}
+
+// Adds a maker for every kind that a chosen operation takes, since it could never run without one.
+void add_makers(const Plan& plan, std::vector<const Operation*>& chosen, Dice& dice) {
+  std::set<std::string> seen;
+  for (size_t at = 0; at < chosen.size(); ++at) {
+    for (const std::string& kind : chosen[at]->takes) {
+      if (!seen.insert(kind).second) continue;
+      std::vector<const Operation*> makers;
+      for (const Operation& operation : plan.operations) {
+        if (operation.weight > 0 && yields_kind(operation, kind) && !operation.takes.contains(kind))
+          makers.push_back(&operation);
+      }
+      const bool has_one = std::ranges::find_first_of(chosen, makers) != chosen.end();
+      if (!has_one && !makers.empty()) chosen.push_back(dice.one_of(makers));
+    }
+  }
+}
+
+}  // namespace
+
+Generator::Generator(const Plan& plan, const StorySettings& settings, const Knowledge& knowledge, uint64_t seed)
+    : plan_(plan),
+      settings_(settings),
+      knowledge_(knowledge),
+      dice_(seed),
+      arguments_(dice_, knowledge, settings.techniques.sightings) {
+  // Steering would keep a story from the end that `until` demands of it.
+  if (plan.until) settings_.techniques.swarm = settings_.techniques.depth = settings_.techniques.corpus = false;
+  const auto reading = knowledge_.lock();
+  choose_swarm();
+  if (settings_.techniques.corpus) choose_script();
+  if (upgrade_ != nullptr) upgrade_at_ = std::min(script_.size(), room() / 2) + dice_.below(room() / 3 + 1);
+}
+
+void Generator::choose_swarm() {
+  const bool swarm = settings_.techniques.swarm;
+  // A large plan needs small subsets, or no two events of a story would have to do with each other.
+  const double few = std::min(0.5, 8.0 / static_cast<double>(plan_.operations.size()));
+  const double share = swarm ? std::array{1.0, 0.8, 0.5, few}.at(dice_.weighted({3, 3, 1, few < 0.3 ? 5.0 : 1.0})) : 1;
+  for (const Operation& operation : plan_.operations) {
+    if (operation.weight > 0 && dice_.chance(share)) operations_.push_back(&operation);
+  }
+  add_makers(plan_, operations_, dice_);
+  for (const Operation* operation : operations_) {
+    operation_weights_.push_back(operation->weight + (operation_weights_.empty() ? 0 : operation_weights_.back()));
+  }
+  collection_size_ = std::array{1.0, 2.0, 4.0, 1e9}.at(dice_.weighted({3, 4, 2, 1}));
+
+  // A third of the stories stay calm throughout: most differences need no fault, and faults are slow.
+  fault_rate_ = settings_.faults ? std::array{0.0, 0.5, 1.0, 2.0}.at(dice_.weighted({3, 2, 3, 2})) : 0;
+  const double fault_share = swarm && dice_.chance(0.6) ? 0.6 : 1;
+  for (const Fault& fault : plan_.faults) {
+    if (fault_rate_ == 0 || fault.weight == 0 || !dice_.chance(fault_share)) continue;
+    if (!fault.kind->upgrades) {
+      faults_.push_back(&fault);
+    } else if (settings_.length >= 3 && dice_.chance(std::min(0.4 * fault.weight, 0.9))) {
+      upgrade_ = &fault;
+    }
+  }
+}
+
+std::optional<Event> Generator::next(const Situation& situation) {
+  const auto reading = knowledge_.lock();
+  catch_up(situation);
+  auto event = choose(situation);
+  if (!event) return std::nullopt;
+  return emit(std::move(*event), situation);
+}
+
+std::optional<Event> Generator::choose(const Situation& situation) {
+  const ActiveFaults& active = situation.active_faults();
+  if (upgrade_at_ && (written_ >= *upgrade_at_ || situation.has_ended()) && !active.silence_side()) {
+    auto event = draw_event(*upgrade_, Event::Kind::fault, situation);
+    if (event) upgrade_at_.reset();
+    if (event) return event;
+  }
+  constexpr size_t clean_operations = 2;
+  const size_t tail = active.faults().size() + std::min(clean_operations, settings_.length / 3);
+  if (situation.has_ended() || room() <= tail) return heal(situation);
+  if (auto event = follow_script(situation)) return event;
+  while (!planned_.empty()) {
+    Event event = std::move(planned_.front());
+    planned_.pop_front();
+    if (is_allowed(event, situation)) return event;
+  }
+  auto event = active.faults().empty() ? while_calm(situation)
+               : active.silence_side() ? while_silenced(situation)
+                                       : while_troubled(situation);
+  return event ? event : heal(situation);
+}
+
+// Every story ends with nothing in force and then clean operations, so that recovery is measured.
+std::optional<Event> Generator::heal(const Situation& situation) {
+  const auto& active = situation.active_faults().faults();
+  if (!active.empty()) {
+    const auto silencer = std::ranges::find_if(active, &Fault::silences_side);
+    return Event::clear((silencer != active.end() ? *silencer : active.back())->name);
+  }
+  if (room() == 0 || situation.has_ended()) return std::nullopt;
+  auto event = retry_victim(situation);
+  return event ? event : choose_operation(situation);
+}
+
+void Generator::catch_up(const Situation& situation) {
+  for (; offers_counted_ < situation.offers().size(); ++offers_counted_)
+    ++made_[situation.offers()[offers_counted_].kind];
+  if (!latest_ || situation.experiences().size() < written_) return;
+  const Experience& experience = situation.experiences()[written_ - 1];
+  if (experience.changed_state || !latest_->is_operation()) tried_since_change_.clear();
+  if (!latest_->is_operation() || experience.skipped) return;
+  histories_.note(*plan_.find_operation(latest_->name), *latest_, experience);
+  if (!experience.changed_state) tried_since_change_.insert(circumstances_.back().whole);
+  const auto& active = situation.active_faults().faults();
+  const bool met_fault = std::ranges::any_of(
+      active, [&](const Fault* fault) { return fault->links.empty() || !experience.calls.empty(); });
+  if (met_fault && !(victim_ && situation.active_faults().silence_side())) victim_ = latest_;
+}
+
+Event Generator::emit(Event event, const Situation& situation) {
+  const Choice* choice = plan_.find_choice(event);
+  Circumstances around;
+  if (choice != nullptr) arguments_.remember(*choice->args, event.args);
+  if (event.is_operation()) {
+    const bool yields = !plan_.find_operation(event.name)->calls.old_side.yields.empty();
+    event.id = yields ? Json(first_free_id(plan_) + static_cast<int64_t>(written_)) : Json();
+    around = histories_.circumstances_of(*choice, event);
+    ++operations_since_fault_;
+  } else if (event.kind == Event::Kind::fault) {
+    around.whole = mix(stable_hash(event.name), std::exchange(fault_target_, 0));
+    operations_since_fault_ = 0;
+  }
+  for (const Fault* fault : situation.active_faults().faults()) around.faults += stable_hash(fault->name);
+  around.last_cleared = last_cleared_;
+  if (!event.is_operation() && around.faults != 0) last_cleared_ = around.faults;
+  circumstances_.push_back(std::move(around));
+  ++written_;
+  latest_ = event;
+  return event;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+// A keeper is a second copy of this program that parents one service at a time. As a subreaper it inherits
+// whatever that service leaves behind, daemons included, and it kills them all when told to or when its channel
+// closes. So nothing survives ordeal, even after SIGKILL.
+namespace ordeal::keeper {
+
+// Set in a keeper's environment. Its channel is descriptor 3.
+constexpr const char* marker = "ORDEAL_KEEPER";
+constexpr int channel = 3;
+
+struct Request {
+  enum class Kind : int32_t { start, terminate, pause, resume, kill };
+
+  Kind kind = Kind::kill;
+  // For `start`, which brings stdin, stdout and stderr along. So many bytes follow: the program, its folder,
+  // the arguments and the environment, each ended by a NUL.
+  uint32_t bytes = 0;
+  uint32_t argument_count = 0;
+};
+
+struct Notice {
+  enum class Kind : int32_t {
+    started,  // the pid
+    failed,   // errno
+    exited,   // the wait status of the process that was started
+    empty,    // nothing of it is left; the last notice of every start
+    paused,
+  };
+
+  Kind kind = Kind::empty;
+  int32_t value = 0;
+};
+
+}  // namespace ordeal::keeper

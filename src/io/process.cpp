@@ -1,0 +1,263 @@
+#include "io/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <boost/version.hpp>
+#if BOOST_VERSION < 108600
+#define BOOST_PROCESS_V2_SEPARATE_COMPILATION
+#include <boost/process/v2/src.hpp>
+#endif
+#include <boost/process/v2/environment.hpp>
+#include <boost/process/v2/process.hpp>
+#include <filesystem>
+#include <mutex>
+
+#include "core/diagnostic.hpp"
+
+namespace ordeal {
+
+namespace keeper {
+void link_keeper();
+}
+
+namespace bp = boost::process::v2;
+using keeper::Notice;
+using keeper::Request;
+
+struct Process::Keeper {
+  Keeper(Descriptor own_channel, bp::process own_process)
+      : channel(std::move(own_channel)), process(std::move(own_process)) {}
+  Keeper(const Keeper&) = delete;
+  Keeper& operator=(const Keeper&) = delete;
+  // Closing the channel is the order to clean up and leave.
+  ~Keeper() {
+    channel = Descriptor();
+    boost::system::error_code ignored;
+    process.wait(ignored);
+    process.detach();
+  }
+
+  Descriptor channel;
+  bp::process process;
+};
+
+namespace {
+
+constexpr Duration longest_kill = std::chrono::seconds(30);
+
+// Keepers are used again, since starting one costs more than starting a small service.
+class KeeperPool {
+ public:
+  std::unique_ptr<Process::Keeper> take() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) return launch();
+    auto keeper = std::move(idle_.back());
+    idle_.pop_back();
+    return keeper;
+  }
+
+  void give_back(std::unique_ptr<Process::Keeper> keeper) {
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(keeper));
+  }
+
+ private:
+  // Boost's own launchers are not safe here: see docs/architecture.md.
+  std::unique_ptr<Process::Keeper> launch() {
+    keeper::link_keeper();
+    // Were a keeper ever to run main(), each would start more keepers.
+    if (std::getenv(keeper::marker) != nullptr)
+      throw MachineryError("this program was started as a keeper, and is not one");
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_system_error("open a socket pair");
+    Descriptor ours(ends[0]);
+    const Descriptor theirs(ends[1]);
+
+    std::string name = "ordeal-keeper";
+    std::string marker = std::string(keeper::marker) + "=1";
+    const std::array<char*, 2> arguments{name.data(), nullptr};
+    std::vector<char*> environment{marker.data()};
+    for (char** variable = environ; *variable != nullptr; ++variable) environment.push_back(*variable);
+    environment.push_back(nullptr);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, theirs.get(), keeper::channel);
+    for (int standard = 0; standard < 3; ++standard)
+      posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, keeper::channel + 1);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);  // out of the reach of Ctrl-C
+    pid_t pid = 0;
+    const int error = posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, arguments.data(), environment.data());
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = error;
+    if (error != 0) throw_system_error("start a keeper process");
+    return std::make_unique<Process::Keeper>(std::move(ours), bp::process(owner_.get_executor(), pid));
+  }
+
+  std::mutex mutex_;
+  boost::asio::io_context owner_;
+  std::vector<std::unique_ptr<Process::Keeper>> idle_;
+};
+
+KeeperPool& keeper_pool() {
+  static KeeperPool pool;
+  return pool;
+}
+
+std::string start_request_text(const Command& command, const std::string& program) {
+  std::string text;
+  const auto add = [&](std::string_view word) { text.append(word.substr(0, word.find('\0'))).push_back('\0'); };
+  add(program);
+  add(command.folder);
+  for (const std::string& word : command.words) add(word);
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const std::string_view entry = *variable;
+    if (!command.environment.contains(std::string(entry.substr(0, entry.find('='))))) add(entry);
+  }
+  for (const auto& [name, value] : command.environment) add(fmt::format("{}={}", name, value));
+  return text;
+}
+
+}  // namespace
+
+std::string Command::find_program() const {
+  const std::string name = words.empty() ? "" : words.front();
+  if (name.empty()) return {};
+  if (name.find('/') != std::string::npos) {
+    for (const std::filesystem::path base : {folder, other_folder}) {
+      if (std::string path = base / name; access(path.c_str(), X_OK) == 0) return path;
+    }
+    return {};
+  }
+  const auto own_path = environment.find("PATH");
+  if (own_path == environment.end()) return bp::environment::find_executable(name).string();
+  const std::vector<bp::environment::key_value_pair> variables{{"PATH=" + own_path->second}};
+  return bp::environment::find_executable(name, variables).string();
+}
+
+Process::Process(const Command& command, const std::array<int, 3>& standard) {
+  const std::string program = command.find_program();
+  if (program.empty()) {
+    start_problem_ = fmt::format("there is no program `{}` to run", command.words.empty() ? "" : command.words.front());
+    gone_ = true;
+    return;
+  }
+  keeper_ = keeper_pool().take();
+  channel_.emplace(checked(fcntl(keeper_->channel.get(), F_DUPFD_CLOEXEC, 0), "copy a descriptor"));
+  const std::string text = start_request_text(command, program);
+  Request request{Request::Kind::start, static_cast<uint32_t>(text.size()),
+                  static_cast<uint32_t>(command.words.size())};
+  iovec data{&request, sizeof request};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof standard)> control{};
+  msghdr message{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  cmsghdr* rights = CMSG_FIRSTHDR(&message);
+  *rights = {.cmsg_len = CMSG_LEN(sizeof standard), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(rights), standard.data(), sizeof standard);
+  if (sendmsg(channel_->native(), &message, MSG_NOSIGNAL) != sizeof request ||
+      channel_->write(text, deadline_in(longest_kill)) != Stream::Status::ok) {
+    channel_.reset();
+    throw_system_error("reach a keeper process");
+  }
+}
+
+Process::~Process() {
+  ask(Request::Kind::kill);
+  // A destructor cannot use the loop, and the data folder must not be removed under a live process.
+  const Deadline deadline = deadline_in(longest_kill);
+  for (take_notices(); !gone_ && Clock::now() < deadline; take_notices()) {
+    pollfd waited{channel_->native(), POLLIN, 0};
+    poll(&waited, 1, 100);
+  }
+  channel_.reset();
+  if (keeper_ && gone_ && !keeper_lost_) keeper_pool().give_back(std::move(keeper_));
+}
+
+void Process::ask(Request::Kind kind) {
+  const Request request{kind};
+  if (!gone_) send(channel_->native(), &request, sizeof request, MSG_NOSIGNAL);
+}
+
+void Process::take_notices() {
+  while (channel_ && !keeper_lost_) {
+    const Stream::Read read = channel_->read_now();
+    if (read.status == Stream::Status::timeout) return;
+    if (read.status == Stream::Status::closed) {
+      keeper_lost_ = true;
+      if (!std::exchange(gone_, true) && pid_ > 0 && !wait_status_) killpg(pid_, SIGKILL);
+    }
+    for (size_t at = 0; at + sizeof(Notice) <= read.bytes.size(); at += sizeof(Notice)) {
+      Notice notice;
+      std::memcpy(&notice, read.bytes.data() + at, sizeof notice);
+      switch (notice.kind) {
+        case Notice::Kind::started: pid_ = notice.value; break;
+        case Notice::Kind::failed: start_errno_ = notice.value; break;
+        case Notice::Kind::exited: wait_status_ = notice.value; break;
+        case Notice::Kind::empty: gone_ = true; break;
+        case Notice::Kind::paused: paused_ = true; break;
+      }
+    }
+  }
+}
+
+bool Process::wait_for(Deadline deadline, const std::function<bool()>& holds) {
+  for (take_notices(); !holds() && !gone_; take_notices()) {
+    if (Clock::now() >= deadline) return false;
+    channel_->wait_readable(deadline);
+  }
+  if (keeper_lost_) throw MachineryError("a keeper process was killed from outside");
+  return true;
+}
+
+const std::string& Process::wait_for_start() {
+  if (!wait_for(deadline_in(longest_kill), [&] { return pid_ != 0; }))
+    throw MachineryError("a keeper process does not answer");
+  errno = start_errno_;
+  if (errno == EAGAIN || errno == ENOMEM) throw_system_error("start a process");
+  if (start_errno_ != 0) start_problem_ = "it cannot be run: " + std::generic_category().message(start_errno_);
+  return start_problem_;
+}
+
+bool Process::wait_for_exit(Deadline deadline) {
+  return wait_for(deadline, [&] { return wait_status_.has_value(); });
+}
+
+bool Process::wait_until_gone(Deadline deadline) {
+  return wait_for(deadline, [] { return false; });
+}
+
+bool Process::has_ended() { return wait_until_gone({}) || wait_status_.value_or(0) != 0; }
+
+int Process::exit_code() const {
+  const int status = wait_status_.value_or(0);
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+std::string Process::describe_end() const {
+  if (!wait_status_) return start_problem_;
+  if (WIFSIGNALED(*wait_status_))
+    return fmt::format("it was killed by signal {} ({})", WTERMSIG(*wait_status_),
+                       sigdescr_np(WTERMSIG(*wait_status_)));
+  return fmt::format("it exited with status {}", exit_code());
+}
+
+void Process::kill() {
+  ask(Request::Kind::kill);
+  if (!wait_until_gone(deadline_in(longest_kill))) throw MachineryError("a process has outlived SIGKILL");
+}
+
+void Process::pause() {
+  paused_ = false;
+  ask(Request::Kind::pause);
+  wait_for(deadline_in(longest_kill), [&] { return paused_; });
+}
+
+}  // namespace ordeal

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/keeper_protocol.hpp"
+#include "io/stream.hpp"
+
+namespace ordeal {
+
+struct Command {
+  std::vector<std::string> words;
+  std::string folder;
+  std::map<std::string, std::string> environment;  // added to ordeal's own
+  std::string other_folder;                        // where a relative program is looked for second
+
+  // The program's file; empty if there is none that can be run.
+  std::string find_program() const;
+};
+
+// A running program and all that it starts. Destroying it kills them and waits until they are gone.
+class Process {
+ public:
+  // It borrows the descriptors, which become stdin, stdout and stderr.
+  Process(const Command& command, const std::array<int, 3>& standard);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  // Empty if it started; else why not.
+  const std::string& wait_for_start();
+  // Each gives false if the deadline comes first.
+  bool wait_for_exit(Deadline deadline);
+  bool wait_until_gone(Deadline deadline);
+
+  // It has failed, or it and everything that it started have ended. A daemon whose parent left cleanly has not.
+  bool has_ended();
+  // The exit code, or 128 plus the signal.
+  int exit_code() const;
+  std::string describe_end() const;
+  pid_t pid() const { return pid_; }
+
+  void terminate() { ask(keeper::Request::Kind::terminate); }
+  void kill();
+  void pause();
+  void resume() { ask(keeper::Request::Kind::resume); }
+
+  struct Keeper;
+
+ private:
+  void ask(keeper::Request::Kind kind);
+  void take_notices();
+  bool wait_for(Deadline deadline, const std::function<bool()>& holds);
+
+  std::unique_ptr<Keeper> keeper_;
+  std::optional<Stream> channel_;
+  pid_t pid_ = 0;
+  int start_errno_ = 0;
+  std::string start_problem_;
+  std::optional<int> wait_status_;
+  bool gone_ = false;
+  bool paused_ = false;
+  bool keeper_lost_ = false;
+};
+
+}  // namespace ordeal

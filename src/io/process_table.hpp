@@ -1,0 +1,28 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <vector>
+
+#include "core/duration.hpp"
+
+// What /proc says of processes and of the machine.
+namespace ordeal {
+
+struct ProcessStatus {
+  pid_t parent = 0;
+  bool is_running = false;  // as opposed to asleep
+  bool is_exiting = false;
+  uint64_t cpu_ticks = 0;
+};
+
+std::optional<ProcessStatus> status_of(pid_t process);
+std::vector<pid_t> descendants_of(pid_t ancestor);
+
+// The cores that this process may use, its cgroup's quota considered.
+size_t usable_cores();
+// How long those cores have been idle, summed. It only grows.
+Duration idle_core_time();
+
+}  // namespace ordeal

@@ -1,0 +1,202 @@
+#include "io/stream.hpp"
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <charconv>
+
+#include "io/loop_state.hpp"
+
+namespace ordeal {
+namespace {
+
+using AsioDescriptor = boost::asio::posix::stream_descriptor;
+
+void tune_socket(int socket) {
+  const int on = 1;
+  const linger reset_on_close{1, 0};
+  setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  setsockopt(socket, SOL_SOCKET, SO_LINGER, &reset_on_close, sizeof reset_on_close);
+}
+
+std::optional<Stream> connect_address(const addrinfo& address, Deadline deadline) {
+  Descriptor descriptor(socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (!descriptor && errno == EAFNOSUPPORT) return std::nullopt;
+  if (!descriptor) throw_system_error("open a socket");
+  tune_socket(descriptor.get());
+  if (connect(descriptor.get(), address.ai_addr, address.ai_addrlen) != 0 && errno != EINPROGRESS) {
+    if (errno == EADDRNOTAVAIL && address.ai_family == AF_INET) throw_system_error("find a free local port");
+    return std::nullopt;
+  }
+  // On loopback the answer is nearly always there already, and a refusal is then spared the loop.
+  pollfd answered{descriptor.get(), POLLOUT, 0};
+  const bool at_once = poll(&answered, 1, 0) == 1;
+  if (at_once && answered.revents != POLLOUT) return std::nullopt;
+  Stream stream(std::move(descriptor));
+  if (at_once) return stream;
+  int error = 0;
+  socklen_t size = sizeof error;
+  const bool connected = stream.wait_writable(deadline) &&
+                         getsockopt(stream.native(), SOL_SOCKET, SO_ERROR, &error, &size) == 0 && error == 0;
+  return connected ? std::optional(std::move(stream)) : std::nullopt;
+}
+
+Descriptor listen_on(int port) {
+  Descriptor descriptor = checked(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "open a socket");
+  const int on = 1;
+  setsockopt(descriptor.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  tune_socket(descriptor.get());  // accepted sockets inherit this
+  const sockaddr_in address{
+      .sin_family = AF_INET, .sin_port = htons(static_cast<uint16_t>(port)), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  if (bind(descriptor.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      listen(descriptor.get(), SOMAXCONN) != 0) {
+    throw_system_error("listen on 127.0.0.1:" + std::to_string(port));
+  }
+  return descriptor;
+}
+
+}  // namespace
+
+// Shared with the handlers that Asio holds, which may outlive the stream.
+struct Stream::State : std::enable_shared_from_this<State> {
+  struct Direction {
+    Signal signal;
+    bool asked = false;
+  };
+
+  AsioDescriptor descriptor{Loop::State::current().io};
+  Direction reading;
+  Direction writing;
+
+  bool wait(Direction& direction, AsioDescriptor::wait_type type, Deadline deadline) {
+    if (!descriptor.is_open()) return true;
+    const auto self = shared_from_this();
+    if (!std::exchange(direction.asked, true)) {
+      descriptor.async_wait(type, [self, &direction](const boost::system::error_code& /*error*/) {
+        direction.asked = false;
+        direction.signal.notify();
+      });
+    }
+    return direction.signal.wait(deadline);
+  }
+};
+
+Stream::Stream(Descriptor descriptor) : state_(std::make_shared<State>()) {
+  state_->descriptor.assign(descriptor.release());
+  state_->descriptor.non_blocking(true);
+}
+
+Stream& Stream::operator=(Stream&& other) noexcept {
+  std::swap(state_, other.state_);
+  return *this;
+}
+
+int Stream::native() const { return state_ && state_->descriptor.is_open() ? state_->descriptor.native_handle() : -1; }
+
+bool Stream::wait_readable(Deadline deadline) {
+  return state_->wait(state_->reading, AsioDescriptor::wait_read, deadline);
+}
+bool Stream::wait_writable(Deadline deadline) {
+  return state_->wait(state_->writing, AsioDescriptor::wait_write, deadline);
+}
+
+Stream::Read Stream::read_now() {
+  thread_local std::vector<char> buffer(size_t{64} << 10U);
+  const ssize_t count = ::read(native(), buffer.data(), buffer.size());
+  if (count > 0) return {Status::ok, {buffer.data(), static_cast<size_t>(count)}};
+  return {count < 0 && (errno == EAGAIN || errno == EINTR) ? Status::timeout : Status::closed, {}};
+}
+
+Stream::Read Stream::read(Deadline deadline) {
+  while (true) {
+    // Waiting first gives the others a turn even when a service floods this stream.
+    const bool in_time = wait_readable(deadline);
+    const Read result = read_now();
+    if (result.status != Status::timeout || !in_time) return result;
+  }
+}
+
+Stream::Status Stream::write(std::string_view bytes, Deadline deadline) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(native(), bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(static_cast<size_t>(count));
+    } else if (errno != EAGAIN && errno != EINTR) {
+      return Status::closed;
+    } else if (!wait_writable(deadline)) {
+      return Status::timeout;
+    }
+  }
+  return Status::ok;
+}
+
+bool Stream::is_readable() const {
+  pollfd wanted{native(), POLLIN, 0};
+  return poll(&wanted, 1, 0) == 1;
+}
+
+bool Stream::has_been_closed() const {
+  char byte = 0;
+  const ssize_t count = recv(native(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+  return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
+}
+
+size_t Stream::unread_bytes() const {
+  int count = 0;
+  return ioctl(native(), FIONREAD, &count) == 0 ? static_cast<size_t>(count) : 0;
+}
+
+void Stream::finish_writing() { shutdown(native(), SHUT_WR); }
+
+void Stream::close() {
+  if (!is_open()) return;
+  boost::system::error_code ignored;
+  state_->descriptor.close(ignored);  // NOLINT(bugprone-unused-return-value)
+  state_->reading.signal.notify();
+  state_->writing.signal.notify();
+}
+
+std::optional<Endpoint> Endpoint::parse(const std::string& text) {
+  const size_t colon = text.rfind(':');
+  if (colon == std::string::npos || colon == 0) return std::nullopt;
+  Endpoint endpoint{text.substr(0, colon)};
+  if (endpoint.host.starts_with('[')) endpoint.host = endpoint.host.substr(1, endpoint.host.size() - 2);
+  const char* end = std::from_chars(text.data() + colon + 1, text.data() + text.size(), endpoint.port).ptr;
+  const bool valid = end == text.data() + text.size() && endpoint.port > 0 && endpoint.port < 65536 &&
+                     text.find('/') == std::string::npos;
+  return valid ? std::optional(endpoint) : std::nullopt;
+}
+
+std::string Endpoint::text() const {
+  return (host.find(':') == std::string::npos ? host : "[" + host + "]") + ":" + std::to_string(port);
+}
+
+std::optional<Stream> connect_to(const Endpoint& endpoint, Deadline deadline) {
+  const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &wanted, &found) != 0)
+    return std::nullopt;
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, freeaddrinfo);
+  for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+    if (auto stream = connect_address(*address, deadline)) return stream;
+  }
+  return std::nullopt;
+}
+
+Listener::Listener(int port) : socket_(listen_on(port)) {}
+
+Stream Listener::accept() {
+  while (true) {
+    socket_.wait_readable(no_deadline);
+    Descriptor caller(accept4(socket_.native(), nullptr, nullptr, SOCK_CLOEXEC));
+    if (caller) return Stream(std::move(caller));
+    if (errno == EMFILE || errno == ENFILE) throw_system_error("accept a connection");
+  }
+}
+
+}  // namespace ordeal

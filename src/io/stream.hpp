@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "io/descriptor.hpp"
+#include "io/loop.hpp"
+
+namespace ordeal {
+
+// A socket or a pipe on this thread's loop.
+class Stream {
+ public:
+  enum class Status { ok, closed, timeout };
+  struct Read {
+    Status status = Status::ok;
+    std::string_view bytes;  // valid until this thread next reads or waits
+  };
+
+  explicit Stream(Descriptor descriptor);
+  Stream(Stream&&) noexcept = default;
+  Stream& operator=(Stream&& other) noexcept;
+  ~Stream() { close(); }
+
+  Read read(Deadline deadline);
+  // `timeout` if nothing is there.
+  Read read_now();
+  Status write(std::string_view bytes, Deadline deadline);
+  bool wait_readable(Deadline deadline);
+  bool wait_writable(Deadline deadline);
+  // Whether a read would give bytes or the end at once.
+  bool is_readable() const;
+  // Whether the peer has closed a socket, with nothing left to read.
+  bool has_been_closed() const;
+  // For a pipe's write end: what the reader has not taken.
+  size_t unread_bytes() const;
+
+  // Says that nothing more will be written; the peer still gets all that was.
+  void finish_writing();
+  // Wakes whoever waits on it. A TCP peer sees a reset, which leaves no TIME_WAIT behind.
+  void close();
+  bool is_open() const { return native() >= 0; }
+  int native() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+struct Endpoint {
+  std::string host = "127.0.0.1";
+  int port = 0;
+
+  static std::optional<Endpoint> parse(const std::string& text);
+  std::string text() const;
+};
+
+// Empty if it is refused or the deadline comes.
+std::optional<Stream> connect_to(const Endpoint& endpoint, Deadline deadline);
+
+// Listens on loopback only.
+class Listener {
+ public:
+  explicit Listener(int port);
+  Stream accept();
+  bool has_caller() const { return socket_.is_readable(); }
+
+ private:
+  Stream socket_;
+};
+
+}  // namespace ordeal

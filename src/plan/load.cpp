@@ -1,0 +1,185 @@
+#include "plan/load.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <filesystem>
+
+#include "core/bytes.hpp"
+#include "plan/readers.hpp"
+
+namespace ordeal {
+namespace {
+
+std::vector<std::string> yielded_kinds(const Field& operations) {
+  std::set<std::string> kinds;
+  for (const Field& operation : operations.members()) {
+    for (const Field& holder : {operation, operation["old"], operation["new"]}) {
+      for (const std::string& kind : keys_of(holder["yields"])) kinds.insert(kind);
+    }
+  }
+  return {kinds.begin(), kinds.end()};
+}
+
+void read_probes(PlanReading& reading, const Field& root) {
+  Plan& plan = reading.plan;
+  if (const Field probe = root["interface"]) plan.interface = read_probe(reading, probe, {"interface"});
+  for (const Field& probe : root["state"].members())
+    plan.probes.push_back(read_probe(reading, probe, {"state", probe.key()}));
+  for (const Field& probe : root["effects"].members()) {
+    plan.probes.push_back(read_probe(reading, probe, {"effects", probe.key()}));
+    const auto link = std::ranges::find(plan.links, probe.key(), &Link::name);
+    if (link != plan.links.end() && link->record != Link::Record::nothing) {
+      probe.complain_of_key(fmt::format("`.effects.{}` already holds the calls on that link", probe.key()));
+    }
+  }
+}
+
+void read_story_settings(Plan& plan, const Field& field) {
+  field.expect_keys({"length", "waits", "until"});
+  plan.length = field["length"].count(plan.length, 1);
+  if (plan.length > max_story_events)
+    field["length"].complain(fmt::format("a story has at most {} events", max_story_events));
+  for (const Field& wait : field["waits"].one_or_many()) plan.waits.push_back(wait.duration({}));
+  plan.until = read_query(field["until"]);
+}
+
+Budget read_budget(const PlanReading& reading, const Field& field) {
+  Budget budget;
+  if (!field.expect_keys({"max_slowdown", "max_time", "samples", "warmup", "stories"})) return budget;
+  if (field["max_slowdown"]) budget.max_slowdown = field["max_slowdown"].amount(1);
+  if (field["max_time"]) budget.max_time = field["max_time"].duration({});
+  if (!budget.max_slowdown && !budget.max_time) field.complain_of_key("a budget needs `max_slowdown` or `max_time`");
+  budget.samples = field["samples"].count(budget.samples, 1);
+  budget.warmup = field["warmup"].count(budget.warmup);
+  if (field["stories"].json().is_number()) {
+    budget.generated_stories = field["stories"].count(1, 1);
+    return budget;
+  }
+  for (const Field& story : field["stories"].one_or_many()) {
+    budget.story_files.push_back(std::filesystem::path(reading.plan.dir) / story.text());
+    if (!reading.surroundings.exists(budget.story_files.back())) story.complain("no such story or folder");
+  }
+  return budget;
+}
+
+void read_setup(Plan& plan, const Field& field) {
+  plan.setup = read_events(field, plan);
+  // Generated stories refer to what setup yields, so each of its operations needs an id.
+  for (size_t at = 0; at < plan.setup.size(); ++at) {
+    Event& event = plan.setup[at];
+    if (event.is_operation() && event.id.is_null()) event.id = fmt::format("setup-{}", at + 1);
+  }
+}
+
+// A secret must stay masked in the forms that it takes on its way through a service.
+Masks secret_masks(const std::map<std::string, std::string>& secrets) {
+  Masks masks;
+  for (const auto& [name, value] : secrets) {
+    const std::string quoted = to_text(value);
+    for (const std::string& form :
+         std::set{value, percent_encode(value), quoted.substr(1, quoted.size() - 2), shell_quote(value)}) {
+      if (!value.empty()) masks.push_back({form, fmt::format("<env {}>", name)});
+    }
+  }
+  std::ranges::stable_sort(masks, std::greater(), [](const Mask& mask) { return mask.text.size(); });
+  return masks;
+}
+
+void note_what_plan_holds(PlanReading& reading, const Json& source) {
+  Plan& plan = reading.plan;
+  plan.secrets = secret_masks(reading.templates.secrets);
+  for (Link& link : plan.links) link.has_direct = reading.templates.direct_links.contains(link.name);
+  for (const Role role : both_roles) plan.programs[role].port_names = reading.templates.port_names;
+  for (const Json* text : {&source, &std::as_const(plan.vars)}) {
+    visit_values(*text, [&](const Json& value) {
+      if (value.is_string()) plan.words.insert(string_of(value));
+    });
+  }
+  static const RE2 uuid(R"(([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}))");
+  for (const std::string& word : plan.words) {
+    re2::StringPiece rest(word);
+    for (std::string found; RE2::FindAndConsume(&rest, uuid, &found);) plan.uuids.insert(to_lower(found));
+  }
+  const auto has_when = [](const Choice& choice) { return choice.when.has_value(); };
+  plan.has_conditions = plan.until || std::ranges::any_of(plan.operations, has_when) ||
+                        std::ranges::any_of(plan.faults, has_when) ||
+                        std::ranges::count(plan.schemas, Schema::Kind::pick, &Schema::kind) > 0;
+}
+
+}  // namespace
+
+std::optional<Query> read_query(const Field& field) {
+  if (!field) return std::nullopt;
+  std::string error;
+  auto query = Query::compile(field.text("."), error);
+  if (!query) field.complain("bad jq expression: " + error);
+  return query;
+}
+
+std::shared_ptr<const RE2> read_regex(const Field& field) {
+  if (!field) return nullptr;
+  auto regex = std::make_shared<const RE2>(field.text(), RE2::Quiet);
+  if (regex->ok()) return regex;
+  field.complain("bad regular expression: " + regex->error(), "the syntax is RE2's");
+  return nullptr;
+}
+
+std::vector<std::string> keys_of(const Field& field) {
+  std::vector<std::string> keys;
+  for (const Field& entry : field.members()) keys.push_back(entry.key());
+  return keys;
+}
+
+std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& surroundings,
+                                      const Overrides& overrides) {
+  auto loaded = std::make_shared<Plan>();
+  Plan& plan = *loaded;
+  PlanReading reading{plan, surroundings};
+  const Field::Resolver resolver = [&](const Field& field) { return reading.templates.read_fixed(field); };
+  const Field root(document, &resolver);
+  if (root["events"] && !root["operations"]) {
+    root["events"].complain_of_key("this is a story, and a plan is needed here");
+    document.throw_if_bad();
+  }
+  if (!root.expect_keys({"$schema", "ordeal",  "name",    "vars",   "worlds",     "service", "old",
+                         "new",     "links",   "types",   "setup",  "operations", "faults",  "interface",
+                         "state",   "effects", "compare", "accept", "story",      "cover",   "performance"})) {
+    document.throw_if_bad();
+  }
+  check_format_version(root["ordeal"]);
+  plan.file = document.file();
+  plan.dir = reading.templates.plan_dir = surroundings.plan_dir;
+  reading.templates.adapters_dir = surroundings.adapters_dir;
+  reading.templates.environment = surroundings.environment;
+  reading.templates.links = keys_of(root["links"]);
+  reading.templates.kinds = yielded_kinds(root["operations"]);
+  read_vars(reading, root, overrides);
+  plan.name = root["name"].text(std::filesystem::path(plan.file).stem());
+
+  for (const Field& link : root["links"].members()) plan.links.push_back(read_link(reading, link));
+  read_sides(reading, root);
+  read_types(reading, root["types"]);
+  for (const Field& operation : root.require("operations").members()) {
+    plan.operation_index[operation.key()] = plan.operations.size();
+    plan.operations.push_back(read_operation(reading, operation));
+  }
+  if (root["operations"] && plan.operations.empty()) root["operations"].complain("a plan needs an operation");
+  for (const Field& fault : root["faults"].members()) plan.faults.push_back(read_fault(reading, fault));
+  measure_types(reading, root["types"]);
+  read_probes(reading, root);
+  read_setup(plan, root["setup"]);
+  plan.rules = read_rules(root["compare"], &plan);
+  plan.accept = read_accept_rules(root["accept"], plan);
+  read_story_settings(plan, root["story"]);
+  for (const Field& goal : root["cover"].members()) {
+    if (auto query = read_query(goal)) plan.cover.emplace_back(goal.key(), std::move(*query));
+  }
+  if (root["performance"]) plan.performance = read_budget(reading, root["performance"]);
+
+  document.throw_if_bad();
+  note_what_plan_holds(reading, document.value());
+  return loaded;
+}
+
+}  // namespace ordeal

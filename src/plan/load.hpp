@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "plan/document.hpp"
+#include "plan/plan.hpp"
+
+namespace ordeal {
+
+// All that loading needs from outside, so that it does no I/O itself.
+struct Surroundings {
+  std::string plan_dir;
+  std::string adapters_dir;
+  std::function<std::optional<std::string>(const std::string& name)> environment;
+  std::function<std::optional<std::string>(const std::string& path)> read_file;
+  std::function<bool(const std::string& path)> exists;
+};
+
+struct Overrides {
+  Json stored = Json::object();                          // a story's `vars`
+  std::vector<std::pair<std::string, std::string>> set;  // `--set NAME=TEXT`, which wins
+};
+
+// Each throws BadInput with everything that is wrong.
+std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& surroundings, const Overrides& overrides);
+Story load_story(Document& document, const Plan& plan);
+
+// What a story says of its plan, which must be loaded before the rest can be checked.
+struct PlanReference {
+  std::string file;
+  Json vars = Json::object();
+};
+PlanReference plan_reference(Document& story);
+
+constexpr size_t max_story_events = 100'000;
+
+}  // namespace ordeal

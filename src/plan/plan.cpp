@@ -1,0 +1,81 @@
+#include "plan/plan.hpp"
+
+namespace ordeal {
+
+bool Poll::is_met_by(const Json& outcome) const {
+  return until ? until->holds(QueryInput(object_of("outcome", outcome))) : is_success(outcome);
+}
+
+std::vector<const Template*> Program::start_templates() const {
+  std::vector<const Template*> parts{&env};
+  for (const auto* part : {&run, &address, &cwd, &prepare}) {
+    if (*part) parts.push_back(&**part);
+  }
+  for (const StartFile& file : files) parts.insert(parts.end(), {&file.path, &file.content});
+  return parts;
+}
+
+bool Program::start_reads(Template::Hole::Source source) const {
+  return std::ranges::any_of(start_templates(), [&](const Template* part) { return part->reads(source); });
+}
+
+bool Fault::is_replaced_by(const Fault& later) const {
+  return kind->target == FaultKind::Target::link && later.kind->target == FaultKind::Target::link &&
+         std::ranges::all_of(links, [&](const std::string& link) { return std::ranges::count(later.links, link) > 0; });
+}
+
+const Operation* Plan::find_operation(const std::string& wanted) const {
+  const auto found = operation_index.find(wanted);
+  return found == operation_index.end() ? nullptr : &operations[found->second];
+}
+
+const Fault* Plan::find_fault(const std::string& wanted) const {
+  const auto found = std::ranges::find(faults, wanted, &Fault::name);
+  return found == faults.end() ? nullptr : &*found;
+}
+
+const Choice* Plan::find_choice(const Event& event) const {
+  if (event.is_operation()) return find_operation(event.name);
+  return event.kind == Event::Kind::fault ? find_fault(event.name) : nullptr;
+}
+
+Json Plan::vars_for(const Story& story) const {
+  Json all = vars;
+  all.update(worlds.front());
+  all.update(story.vars);
+  return all;
+}
+
+bool Plan::needs_one_job() const {
+  return programs.old_side.address || programs.new_side.address ||
+         std::ranges::any_of(links, [](const Link& link) { return link.to.has_value(); });
+}
+
+std::vector<const Fault*> ActiveFaults::apply(const Plan& plan, const Event& event) {
+  const Fault* started = event.kind == Event::Kind::fault ? plan.find_fault(event.name) : nullptr;
+  if (started != nullptr && !can_start(*started)) return {};
+  std::vector<const Fault*> ended;
+  std::ranges::copy_if(faults_, std::back_inserter(ended), [&](const Fault* fault) {
+    return started != nullptr ? fault->is_replaced_by(*started) : event.clears(fault->name);
+  });
+  std::erase_if(faults_, [&](const Fault* fault) { return std::ranges::count(ended, fault) > 0; });
+  // Links and dependencies come back before the side that needs them, and hooks need the side.
+  std::ranges::stable_sort(
+      ended, {}, [](const Fault* fault) { return fault->links.empty() ? (fault->silences_side() ? 1 : 2) : 0; });
+  any_cleared_ = any_cleared_ || !ended.empty();
+  if (started != nullptr && !started->kind->is_instant()) faults_.push_back(started);
+  if (started != nullptr && started->kind->upgrades) upgraded_ = true;
+  return ended;
+}
+
+bool ActiveFaults::can_start(const Fault& fault) const {
+  return std::ranges::count(faults_, &fault) == 0 && !(fault.kind->upgrades && upgraded_);
+}
+
+std::vector<std::string> ActiveFaults::names() const {
+  std::vector<std::string> names;
+  std::ranges::transform(faults_, std::back_inserter(names), &Fault::name);
+  return names;
+}
+
+}  // namespace ordeal

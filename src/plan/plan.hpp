@@ -1,0 +1,210 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "core/story.hpp"
+#include "faults/kind.hpp"
+#include "plan/rule.hpp"
+#include "plan/schema.hpp"
+#include "plan/template.hpp"
+
+namespace ordeal {
+
+// {send} or {run}.
+struct Hook {
+  std::optional<Template> send;
+  std::optional<Template> run;
+};
+
+// Asks again and again until the reply satisfies `until`, or without one, is a success.
+struct Poll {
+  Template send;
+  std::optional<Query> until;
+  Duration within{};
+
+  bool is_met_by(const Json& outcome) const;
+};
+
+struct StartFile {
+  Template path;
+  Template content;  // or, with `copy`, the file or folder to copy
+  bool copy = false;
+  bool templated = false;  // it has a template in it, or comes from a `template` file
+};
+
+// How to run a side, or a real dependency.
+struct Program {
+  const Driver* driver = nullptr;
+  std::optional<Template> run;
+  std::optional<Template> address;
+  Template env;
+  std::optional<Template> cwd;
+  std::vector<StartFile> files;
+  std::optional<Template> prepare;
+  std::optional<Poll> ready_poll;
+  std::shared_ptr<const re2::RE2> ready_log;
+  Duration ready_within{};
+  Duration timeout{};
+  Template headers;
+  std::optional<Hook> wipe;
+  std::set<std::string> port_names;
+  bool tmpfs = true;
+
+  std::vector<const Template*> start_templates() const;
+  // Whether the way it starts depends on such a template.
+  bool start_reads(Template::Hole::Source source) const;
+};
+
+struct Link {
+  enum class Protocol { http, resp, tcp };
+  enum class Record { nothing, delivered, attempts };
+  struct StubRoute {
+    std::string route;
+    Template reply;
+  };
+
+  std::string name;
+  Protocol protocol = Protocol::http;
+  std::vector<StubRoute> stub;
+  std::optional<Program> program;
+  std::optional<Template> to;
+  Record record = Record::delivered;
+  std::vector<std::string> except;
+  Duration settle{};
+  bool has_direct = false;  // a template names its `.direct` address
+};
+
+// What operations and faults share: how the generator may choose them.
+struct Choice {
+  std::string name;
+  const Schema* args = nullptr;  // an object with one property for each argument
+  std::optional<Query> when;
+  double weight = 1;
+};
+
+// An operation as one side performs it.
+struct Call {
+  struct Step {
+    Template send;
+    std::optional<Query> repeat_while;
+  };
+  struct Yield {
+    std::string kind;
+    Query query;
+  };
+
+  std::vector<Step> steps;
+  std::optional<Poll> await;
+  std::optional<Query> view;
+  std::vector<Yield> yields;
+  std::string connection;
+};
+
+struct Operation : Choice {
+  PerSide<Call> calls;
+  std::set<std::string> takes;  // the kinds that its arguments refer to
+};
+
+struct Fault : Choice {
+  const FaultKind* kind = nullptr;
+  std::vector<std::string> links;
+  Template settings;
+  PerSide<std::map<std::string, Hook, std::less<>>> hooks;
+
+  bool silences_side() const { return kind->silences && links.empty(); }
+  // Whether starting `later` ends this one: both are link faults, and it takes over all of this one's links.
+  bool is_replaced_by(const Fault& later) const;
+};
+
+struct ProbeSource {
+  enum class Kind { send, run, file, tree, tail, keyspace };
+
+  Kind kind = Kind::send;
+  Template what;
+  std::optional<Query> view;
+};
+
+struct Probe {
+  Path at;  // its place in an observation
+  PerSide<std::optional<ProbeSource>> sources;
+  Duration settle{};
+
+  std::string label() const { return format_path(at).substr(1); }
+};
+
+struct Budget {
+  std::optional<double> max_slowdown;
+  std::optional<Duration> max_time;
+  size_t samples = 5;
+  size_t warmup = 1;
+  std::vector<std::string> story_files;
+  size_t generated_stories = 10;
+};
+
+// A checked plan: nothing in it needs checking again.
+struct Plan {
+  std::string file;
+  std::string dir;  // absolute
+  std::string name;
+  Json vars = Json::object();       // with overrides applied
+  Json overrides = Json::object();  // the overrides alone, which stories store
+  std::vector<Json> worlds;         // the cross product; one empty world if the plan has none
+
+  PerSide<Program> programs;
+  std::vector<Link> links;
+  Events setup;
+  std::vector<Operation> operations;
+  std::vector<Fault> faults;
+  std::optional<Probe> interface;
+  std::vector<Probe> probes;  // state, then effects
+  Rules rules;
+  std::vector<AcceptRule> accept;
+
+  size_t length = 40;
+  std::vector<Duration> waits;
+  std::optional<Query> until;
+  std::vector<std::pair<std::string, Query>> cover;
+  std::optional<Budget> performance;
+
+  Masks secrets;
+  std::set<std::string> words;  // every piece of text in the plan: none of them is random
+  std::set<std::string> uuids;  // those inside that text, in lower case
+  bool has_conditions = false;  // some `when`, `pick` or `until` reads old's observation
+
+  const Operation* find_operation(const std::string& name) const;
+  const Fault* find_fault(const std::string& name) const;
+  const Choice* find_choice(const Event& event) const;
+  // The plan's vars, then the first world, then the story's own.
+  Json vars_for(const Story& story) const;
+  // Both sides, or a dependency, are shared between stories, so only one can run at a time.
+  bool needs_one_job() const;
+
+  std::deque<Schema> schemas;
+  std::map<std::string, size_t> operation_index;
+
+  Plan() = default;
+  Plan(const Plan&) = delete;  // its parts point into `schemas`
+  Plan& operator=(const Plan&) = delete;
+};
+
+// The faults in force as a story unfolds. Sides, the generator and the shrinker all count by it.
+class ActiveFaults {
+ public:
+  // Takes note of an event. Gives the faults that it ends, in the order to end them.
+  std::vector<const Fault*> apply(const Plan& plan, const Event& event);
+  // False for a fault that is in force already, or an upgrade that has been.
+  bool can_start(const Fault& fault) const;
+  bool silence_side() const { return std::ranges::any_of(faults_, &Fault::silences_side); }
+  bool any_cleared() const { return any_cleared_; }
+  const std::vector<const Fault*>& faults() const { return faults_; }
+  std::vector<std::string> names() const;
+
+ private:
+  std::vector<const Fault*> faults_;
+  bool upgraded_ = false;
+  bool any_cleared_ = false;
+};
+
+}  // namespace ordeal

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/json.hpp"
+
+namespace ordeal {
+
+// What queries run on. It is converted for libjq once, however many of them look at it.
+class QueryInput {
+ public:
+  // `value` must outlive it.
+  explicit QueryInput(const Json& value);
+  QueryInput(const QueryInput&) = delete;
+  QueryInput& operator=(const QueryInput&) = delete;
+  ~QueryInput();
+
+  const Json& json() const { return value_; }
+
+ private:
+  friend class Query;
+  struct Converted;
+  const Json& value_;
+  mutable std::unique_ptr<Converted> converted_;
+};
+
+// A jq expression. It is safe to share between threads.
+class Query {
+ public:
+  static std::optional<Query> compile(const std::string& text, std::string& error);
+
+  // Empty if the expression raised an error.
+  std::optional<std::vector<Json>> run(const QueryInput& input) const;
+  // Whether any result is neither false nor null. An error counts as no.
+  bool holds(const QueryInput& input) const;
+  // One value: the only result, null for none, or a list of several. Empty on an error.
+  std::optional<Json> project(const Json& value) const;
+
+  const std::string& text() const;
+
+ private:
+  struct Compiled;
+  std::shared_ptr<Compiled> compiled_;
+};
+
+}  // namespace ordeal

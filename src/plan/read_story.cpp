@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+
+#include "plan/readers.hpp"
+
+namespace ordeal {
+namespace {
+
+template <typename Choices>
+std::string read_choice_name(const Field& field, const Choices& choices, std::string_view what) {
+  if (std::ranges::count(choices, field.text(), &Choice::name) > 0) return field.text();
+  std::vector<std::string> names;
+  std::ranges::transform(choices, std::back_inserter(names), &Choice::name);
+  return field.name_among(names, what);
+}
+
+bool is_event_id(const Json& id) { return id.is_number_integer() || id.is_string(); }
+
+void check_references(const Field& field) {
+  if (field["$ref"]) {
+    field.expect_keys({"$ref", "kind", "index"});
+    if (!is_event_id(field["$ref"].json())) field["$ref"].complain("`$ref` is the id of an earlier event");
+    field["kind"].text();
+    field["index"].count(0);
+  } else if (field.json().is_structured()) {
+    std::ranges::for_each(field.json().is_array() ? field.items() : field.members(), check_references);
+  }
+}
+
+// Values are not held to their schemas: a story written by hand may well send a wrong one on purpose.
+void check_argument_names(const Field& event, const Choice& choice) {
+  std::vector<std::string> names;
+  for (const Schema::Property& argument : choice.args->properties) {
+    names.push_back(argument.name);
+    if (!argument.required || event["args"][argument.name]) continue;
+    event.complain(fmt::format("`{}` needs the argument `{}`", choice.name, argument.name));
+  }
+  for (const Field& argument : event["args"].members()) {
+    if (choice.args->property(argument.key()) != nullptr) continue;
+    argument.complain_of_key(fmt::format("`{}` has no argument `{}`", choice.name, argument.key()),
+                             suggest_name(argument.key(), names));
+  }
+}
+
+Event read_event(const Field& field, const Plan& plan) {
+  Event event;
+  if (!field.expect_keys({"id", "op", "fault", "clear", "wait", "args", "expect"})) return event;
+  const std::string kind = field.exactly_one_of({"op", "fault", "clear", "wait"});
+  if (kind == "op") {
+    event = Event::operation(read_choice_name(field[kind], plan.operations, "operation"));
+  } else if (kind == "fault") {
+    event = Event::fault(read_choice_name(field[kind], plan.faults, "fault"));
+  } else if (kind == "clear") {
+    event = Event::clear(field[kind].json() == Json(true) ? "" : read_choice_name(field[kind], plan.faults, "fault"));
+  } else if (kind == "wait") {
+    event = Event::pause_for(field[kind].duration({}));
+  }
+  event.id = field["id"].json();
+  if (field["id"] && !is_event_id(event.id)) field["id"].complain("an id is a whole number or text");
+  for (const Field& argument : field["args"].members()) check_references(argument);
+  if (field["args"].json().is_object()) event.args = field["args"].json();
+  if (const Choice* choice = plan.find_choice(event)) check_argument_names(field, *choice);
+  if (field["expect"].expect_keys({"outcome", "state", "effects"})) event.expect = field["expect"].json();
+  return event;
+}
+
+}  // namespace
+
+Events read_events(const Field& field, const Plan& plan) {
+  Events events;
+  if (field.json().size() > max_story_events) {
+    field.complain_of_key(fmt::format("a story has at most {} events", max_story_events));
+    return events;
+  }
+  std::set<std::string> ids;
+  for (const Field& entry : field.items()) {
+    const Event& event = events.emplace_back(read_event(entry, plan));
+    if (!event.id.is_null() && !ids.insert(to_text(event.id)).second) {
+      entry["id"].complain(fmt::format("an earlier event has the id {}", to_text(event.id)));
+    }
+  }
+  return events;
+}
+
+PlanReference plan_reference(Document& story) {
+  const Field root(story);
+  if (root["operations"] && !root["events"])
+    root["operations"].complain_of_key("this is a plan, and a story is needed here");
+  root.members();
+  PlanReference reference{.file = root["plan"].text()};
+  for (const Field& var : root["vars"].members()) reference.vars[var.key()] = var.json();
+  story.throw_if_bad();
+  return reference;
+}
+
+Story load_story(Document& document, const Plan& plan) {
+  const Field root(document);
+  root.expect_keys({"$schema", "ordeal", "about", "plan", "seed", "now", "vars", "self", "swap", "events", "compare",
+                    "known", "mismatch"});
+  check_format_version(root["ordeal"]);
+  Story story{.plan = root["plan"].text(),
+              .about = root["about"].text(),
+              .seed = root["seed"].count(0),
+              .self = root["self"].flag(),
+              .swap = root["swap"].flag(),
+              .events = read_events(root.require("events"), plan)};
+  if (const Field now = root["now"]) {
+    story.now = parse_time(now.text());
+    if (!story.now) now.complain("`now` must be a time", "such as 2024-03-03T10:00:00Z");
+  }
+  const Json plan_vars = plan.vars_for({});
+  for (const Field& var : root["vars"].members()) {
+    if (plan_vars.contains(var.key())) continue;
+    std::vector<std::string> names;
+    for (const auto& known : plan_vars.items()) names.push_back(known.key());
+    var.complain_of_key(fmt::format("the plan has no var `{}`", var.key()), suggest_name(var.key(), names));
+  }
+  story.vars = plan.overrides;
+  read_rules(root["compare"], nullptr);
+  if (root["compare"]) story.compare = root["compare"].json();
+  for (const Field& signature : root["known"].items()) story.known.push_back(signature.text());
+  root["mismatch"].members();
+  story.mismatch = root["mismatch"].json();
+  document.throw_if_bad();
+  return story;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "plan/field.hpp"
+#include "plan/load.hpp"
+#include "plan/template_reader.hpp"
+
+// The parts of the loader, one for each part of a plan.
+namespace ordeal {
+
+struct PlanReading {
+  Plan& plan;
+  const Surroundings& surroundings;
+  TemplateReader templates;
+  std::map<std::string, Schema*> types;
+};
+
+std::optional<Query> read_query(const Field& field);
+std::shared_ptr<const re2::RE2> read_regex(const Field& field);
+std::vector<std::string> keys_of(const Field& field);
+
+void read_vars(PlanReading& reading, const Field& root, const Overrides& overrides);
+
+void read_types(PlanReading& reading, const Field& field);
+const Schema* read_arguments(PlanReading& reading, const Field& field);
+// Once every schema is read: complains of a type that has no finite value.
+void measure_types(PlanReading& reading, const Field& field);
+
+Hook read_hook(PlanReading& reading, const Field& field, const Driver* driver,
+               const std::vector<std::string>& args = {});
+Poll read_poll(PlanReading& reading, const Field& field, const Driver* driver, Duration within,
+               const std::vector<std::string>& args = {});
+void read_sides(PlanReading& reading, const Field& root);
+Link read_link(PlanReading& reading, const Field& field);
+
+// The keys that operations and faults share.
+void read_choice(PlanReading& reading, const Field& field, Choice& choice);
+Operation read_operation(PlanReading& reading, const Field& field);
+Fault read_fault(PlanReading& reading, const Field& field);
+Probe read_probe(PlanReading& reading, const Field& field, Path at);
+
+// With a plan, the names in them are checked too.
+Rules read_rules(const Field& field, const Plan* plan);
+std::vector<AcceptRule> read_accept_rules(const Field& field, const Plan& plan);
+Events read_events(const Field& field, const Plan& plan);
+
+}  // namespace ordeal

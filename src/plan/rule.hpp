@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/path.hpp"
+#include "plan/query.hpp"
+
+namespace re2 {
+class RE2;
+}
+
+namespace ordeal {
+
+// Where a rule applies.
+struct Selector {
+  std::string text;
+  PathPattern at;
+  std::vector<std::string> in;  // empty: after every event
+  std::optional<Query> when;
+
+  // `both` is old's observation, with each side's under .old and .new. It is asked for only by a `when`.
+  bool applies(const std::string& event_name, const std::function<const QueryInput&()>& both) const;
+};
+
+struct Rule {
+  enum class Action { ignore, ignore_presence, literal, unordered, tolerance, replace, alias, additive };
+
+  Selector where;
+  Action action = Action::ignore;
+  bool keep_type = false;  // with `ignore` or `alias`: the JSON type is still compared
+  size_t group = 1;        // `unordered` takes this many items at a time
+  std::string family;      // `alias` pairs the ids of each family apart
+  double absolute = 0;
+  double relative = 0;
+  std::shared_ptr<const re2::RE2> regex;
+  std::string replacement;
+};
+using Rules = std::vector<Rule>;
+
+struct AcceptRule {
+  Selector where;
+  std::string why;
+};
+
+// Rules that ordeal learned, or that a story holds and that were checked when it was loaded.
+Rules rules_from_json(const Json& list);
+
+}  // namespace ordeal

@@ -1,0 +1,174 @@
+#include "plan/template_reader.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace ordeal {
+namespace {
+
+using HoleSource = Template::Hole::Source;
+using Quote = Template::Hole::Quote;
+
+Quote quote_after(std::string_view shell_text, Quote quote) {
+  for (size_t at = 0; at < shell_text.size(); ++at) {
+    const char letter = shell_text[at];
+    if (letter == '\\' && quote != Quote::single) ++at;
+    if (letter == '\'' && quote != Quote::twin) quote = quote == Quote::none ? Quote::single : Quote::none;
+    if (letter == '"' && quote != Quote::single) quote = quote == Quote::none ? Quote::twin : Quote::none;
+  }
+  return quote;
+}
+
+// "NAME" or "NAME.deeper.0", where NAME is one of `names` and may hold dots itself.
+std::optional<Path> path_from(const std::string& text, const std::vector<std::string>& names, std::string_view what,
+                              const Field& field) {
+  if (std::ranges::count(names, text) > 0) return Path{text};
+  for (const std::string& name : names) {
+    if (!text.starts_with(name + ".")) continue;
+    Path path{name};
+    for (size_t begin = name.size() + 1; begin <= text.size();) {
+      const std::string step = text.substr(begin, text.find('.', begin) - begin);
+      const bool is_index =
+          !step.empty() && step.size() < 9 && step.find_first_not_of("0123456789") == std::string::npos;
+      path.push_back(is_index ? PathStep(std::stoul(step)) : PathStep(step));
+      begin += step.size() + 1;
+    }
+    return path;
+  }
+  field.complain(fmt::format("unknown {} `{}`", what, text), suggest_name(text, names));
+  return std::nullopt;
+}
+
+}  // namespace
+
+Template TemplateReader::read(const Field& field, const Context& context) {
+  const Json& value = field.json();
+  if (to_text(value).find("{{") == std::string::npos) return Template(value);
+  if (value.is_string()) return read_text(string_of(value), field, context);
+  std::vector<Template::Text> keys;
+  std::vector<Template> children;
+  for (const Field& child : value.is_array() ? field.items() : field.members()) {
+    keys.push_back(read_pieces(child.key(), child, context));
+    children.push_back(read(child, context));
+  }
+  return value.is_array() ? Template::of_list(std::move(children))
+                          : Template::of_object(std::move(keys), std::move(children));
+}
+
+Template TemplateReader::read_text(std::string_view text, const Field& field, const Context& context) {
+  return Template::of_text(read_pieces(text, field, context), context.escape);
+}
+
+Template TemplateReader::read_send(const Field& field, const Driver* driver, std::vector<std::string> args) {
+  if (driver == nullptr || !field) return {};
+  if (field.json().is_object() && !driver->send_keys.empty()) field.expect_keys(driver->send_keys);
+  for (const auto& [key, message] : driver->check(field.json())) (key.empty() ? field : field[key]).complain(message);
+  Context context{.args = std::move(args)};
+  if (driver->escape_for == nullptr) return read(field, context);
+  if (!field.json().is_object()) {
+    context.escape = driver->escape_for("");
+    return read(field, context);
+  }
+  std::vector<Template::Text> keys;
+  std::vector<Template> values;
+  for (const Field& part : field.members()) {
+    context.escape = driver->escape_for(part.key());
+    keys.push_back({part.key()});
+    values.push_back(read(part, context));
+  }
+  return Template::of_object(std::move(keys), std::move(values));
+}
+
+Template TemplateReader::read_command(const Field& field, std::vector<std::string> args) {
+  const Json& line = field.json();
+  if (line.is_string() ? string_of(line).empty() : !line.is_array() || line.empty()) {
+    field.complain("a command is a list of words, or text for `sh -c`");
+  }
+  return read(field, {.escape = line.is_string() ? Escape::shell : Escape::none, .args = std::move(args)});
+}
+
+Json TemplateReader::read_fixed(const Field& field) { return read(field, {.fixed = true}).expand({.vars = &vars}); }
+
+Template::Text TemplateReader::read_pieces(std::string_view text, const Field& field, const Context& context) {
+  // Anything else between double braces, such as a Lua table, is plain text. {{"TEXT"}} spells out TEXT.
+  static const RE2 hole_pattern(R"re(\{\{\s*(?:([A-Za-z_]\w*(?:\.[^\s{}"]+)?)|"([^"]*)")\s*\}\})re");
+  Template::Text pieces;
+  Quote quote = Quote::none;
+  const auto add_literal = [&](std::string_view literal) {
+    quote = quote_after(literal, quote);
+    if (!literal.empty()) pieces.emplace_back(std::string(literal));
+  };
+  std::array<re2::StringPiece, 3> match;
+  while (hole_pattern.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, match.data(), 3)) {
+    const auto begin = static_cast<size_t>(match[0].data() - text.data());
+    add_literal(text.substr(0, begin));
+    if (match[1].empty()) {
+      add_literal({match[2].data(), match[2].size()});
+    } else if (auto hole = read_hole(std::string(match[1]), field, context)) {
+      hole->quote = quote;
+      pieces.emplace_back(std::move(*hole));
+    }
+    text.remove_prefix(begin + match[0].size());
+  }
+  add_literal(text);
+  return pieces;
+}
+
+std::optional<Template::Hole> TemplateReader::read_hole(std::string name, const Field& field, const Context& context) {
+  Template::Hole hole{.escape = context.escape};
+  if (name.starts_with("raw.")) {
+    name.erase(0, 4);
+    hole.escape = Escape::none;
+  }
+  const std::string head = name.substr(0, name.find('.'));
+  const std::string rest = name.substr(std::min(head.size() + 1, name.size()));
+  std::optional<Path> path = Path{name};
+
+  if (name == "plan_dir" || name == "adapters") {
+    hole.constant = name == "plan_dir" ? plan_dir : adapters_dir;
+  } else if (head == "env") {
+    const auto value = environment(rest);
+    if (!value) field.complain(fmt::format("the environment variable `{}` is not set", rest));
+    hole.constant = secrets[rest] = value.value_or("");
+  } else if (head == "var") {
+    std::vector<std::string> names = context.fixed ? std::vector<std::string>() : worlds;
+    for (const auto& var : vars.items()) names.push_back(var.key());
+    hole.source = HoleSource::var;
+    path = path_from(rest, names, std::ranges::count(worlds, rest) > 0 ? "var (a world cannot be read here)" : "var",
+                     field);
+  } else if (context.fixed) {
+    field.complain(fmt::format("`{{{{{}}}}}` has no value here", name), "only var, env and plan_dir do");
+    return std::nullopt;
+  } else if (head == "arg" || head == "last") {
+    hole.source = head == "arg" ? HoleSource::arg : HoleSource::last;
+    path = head == "arg" ? path_from(rest, context.args, "argument", field) : path_from(rest, kinds, "kind", field);
+  } else if (name == "seed") {
+    hole.source = HoleSource::seed;
+  } else if (name == "dir" || head == "port" || head == "link") {
+    hole.source = HoleSource::place;
+    if (head == "port" && !rest.empty()) port_names.insert(rest);
+    if (head == "link" && !read_link_name(rest, field)) return std::nullopt;
+  } else {
+    static const std::vector<std::string> heads{"port", "dir", "plan_dir", "adapters", "seed",
+                                                "link", "var", "env",      "arg",      "last"};
+    field.complain(fmt::format("unknown template `{{{{{}}}}}`", name), suggest_name(head, heads));
+    return std::nullopt;
+  }
+  if (!path) return std::nullopt;
+  hole.path = std::move(*path);
+  return hole;
+}
+
+bool TemplateReader::read_link_name(const std::string& name, const Field& field) {
+  static const std::vector<std::string> parts{"host", "port", "direct", "direct.host", "direct.port"};
+  const auto path = path_from(name, links, "link", field);
+  if (!path || path->size() == 1) return path.has_value();
+  const auto& link = std::get<std::string>(path->front());
+  const std::string part = name.substr(link.size() + 1);
+  if (part.starts_with("direct")) direct_links.insert(link);
+  if (std::ranges::count(parts, part) > 0) return true;
+  field.complain(fmt::format("a link has no `{}`", part), suggest_name(part, parts));
+  return false;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "plan/field.hpp"
+#include "plan/template.hpp"
+
+namespace ordeal {
+
+// Compiles the templates in a plan, and complains of every name in them that means nothing.
+class TemplateReader {
+ public:
+  // What a template may name besides the plan's own vars, links and kinds.
+  struct Context {
+    Escape escape = Escape::none;
+    std::vector<std::string> args;
+    bool fixed = false;  // read once, when the plan is loaded: only vars, env, plan_dir and adapters
+  };
+
+  Template read(const Field& field, const Context& context);
+  // `text` comes from the file that `field` names.
+  Template read_text(std::string_view text, const Field& field, const Context& context);
+  // A `send`, checked and escaped as its driver wants. A null driver has been complained of already.
+  Template read_send(const Field& field, const Driver* driver, std::vector<std::string> args = {});
+  Template read_command(const Field& field, std::vector<std::string> args = {});
+  Json read_fixed(const Field& field);
+
+  // What is there to name.
+  std::string plan_dir;
+  std::string adapters_dir;
+  std::function<std::optional<std::string>(const std::string&)> environment;
+  Json vars = Json::object();
+  std::vector<std::string> worlds;
+  std::vector<std::string> links;
+  std::vector<std::string> kinds;
+
+  // What was named.
+  std::set<std::string> port_names;
+  std::set<std::string> direct_links;
+  std::map<std::string, std::string> secrets;
+
+ private:
+  Template::Text read_pieces(std::string_view text, const Field& field, const Context& context);
+  std::optional<Template::Hole> read_hole(std::string name, const Field& field, const Context& context);
+  bool read_link_name(const std::string& name, const Field& field);
+};
+
+}  // namespace ordeal

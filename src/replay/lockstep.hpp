@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+
+#include "compare/comparer.hpp"
+#include "generate/situation.hpp"
+#include "replay/observer.hpp"
+#include "replay/trace.hpp"
+
+namespace ordeal {
+
+struct PlayOptions {
+  std::shared_ptr<const Rules> learned = std::make_shared<Rules>();
+  std::shared_ptr<const std::vector<KnownDifference>> known = std::make_shared<std::vector<KnownDifference>>();
+  std::optional<Role> only;  // one side alone, against `expect`
+  bool with_interface = true;
+  bool timed = false;            // only the operations matter: no probe is asked unless a `yields` needs it
+  bool keep = false;             // the recording, the shown steps and the logs
+  bool learn_from = false;       // the experiences that guide the search
+  bool strict = false;           // stop at an event whose `when` or `pick` does not hold
+  bool past_mismatches = false;  // play every event, whatever differs
+  bool afterwards = false;       // after a mismatch, clear the faults and try a few operations
+  const std::atomic<bool>* stop = nullptr;
+};
+
+// Plays one story on both sides, an event at a time, and compares after each.
+class Lockstep : public Situation {
+ public:
+  // `header` is the story without its events.
+  Lockstep(const Plan& plan, Stage& stage, const Story& header, PlayOptions options);
+
+  // Starts the sides, compares the interface and plays `setup`. These give false once the story is over.
+  bool open(bool upgrades);
+  bool play(const Event& event);
+  Trace finish();
+
+  const ActiveFaults& active_faults() const override { return active_; }
+  const std::vector<Offer>& offers() const override { return offers_; }
+  const std::vector<Experience>& experiences() const override { return trace_.experiences; }
+  bool has_ended() const override { return trace_.met_until; }
+  bool holds(const Query& condition) const override;
+  std::vector<Json> picks(const Query& query) const override;
+
+ private:
+  Step begin_step(const Event& event, size_t number);
+  void for_each_side(const std::function<void(Role)>& work);
+  bool both_have_started();
+  void observe_start();
+  // Gives the mismatches that the event showed.
+  std::vector<Mismatch> act(Step& step);
+  std::vector<Mismatch> perform_operation(Step& step);
+  void change_faults(Step& step);
+  std::vector<Mismatch> compare_settled(Step& step);
+  void drop_lone_probes(Step& step, Json& lone) const;
+  bool play_step(const Event& event, size_t number);
+  bool meets_preconditions(const Event& event) const;
+  void judge(const Step& step, std::vector<Mismatch> mismatches);
+  void count(const Step& step);
+  void remember(Step step);
+  ShownStep show(const Step& step) const;
+  void play_afterwards();
+  Role lead() const { return options_.only.value_or(Role::old_side); }
+
+  const Plan& plan_;
+  Stage& stage_;
+  PlayOptions options_;
+  Trace trace_;
+  Json vars_;
+  std::optional<Comparer> comparer_;
+  PerSide<std::optional<Observer>> observers_;
+  ActiveFaults active_;
+  std::vector<const Fault*> started_;
+  std::vector<Offer> offers_;
+  std::set<std::string> goals_met_;
+  size_t positions_ = 0;
+  bool with_probes_ = true;
+  bool over_ = false;
+
+  // Old's latest observation as conditions see it. What an event did not observe is carried over.
+  Json view_ = Json::object();
+  std::optional<QueryInput> view_input_;
+  uint64_t state_hash_ = 0;
+};
+
+// Whether the new side must begin with old's program.
+bool has_upgrade(const Plan& plan, const Events& events);
+
+Trace replay_story(const Plan& plan, Stage& stage, const Story& story, const PlayOptions& options);
+
+}  // namespace ordeal

@@ -1,0 +1,69 @@
+#include "replay/observer.hpp"
+
+namespace ordeal {
+namespace {
+
+Json& slot_at(Json& root, const Path& at) {
+  Json* slot = &root;
+  for (const PathStep& step : at) {
+    const auto& key = std::get<std::string>(step);
+    Json* existing = member(*slot, key);
+    slot = existing != nullptr ? existing : &append_member(*slot, key, nullptr);
+  }
+  return *slot;
+}
+
+}  // namespace
+
+void Observer::observe(Observation& observation, Reply reply, const Step& step, const Call* call, bool with_probes) {
+  static const Path outcome_path{"outcome"};
+  static const std::optional<Query> no_view;
+  observation.kind = outcome_kind(reply.outcome);
+  observation.succeeded = is_success(reply.outcome);
+  const bool yields = call != nullptr && !call->yields.empty();
+  const bool yields_late = yields && std::ranges::any_of(call->yields, Yields::reads_probes);
+  // A probe may need the token that this very operation has yielded.
+  if (yields) yields_.take(*call, step.event, condition_input(object_of("outcome", reply.outcome), step, vars_), false);
+  if (yields_late) unviewed_ = Json::object();
+  place(observation, outcome_path, std::move(reply), call != nullptr ? call->view : no_view);
+  side_.collect_effects(observation);
+  if (const Json* effects = yields_late ? member(observation.value, "effects") : nullptr)
+    unviewed_["effects"] = *effects;
+  for (size_t at = 0; with_probes && at < plan_.probes.size(); ++at) ask(observation, plan_.probes[at], false);
+  if (yields_late) yields_.take(*call, step.event, condition_input(std::exchange(unviewed_, {}), step, vars_), true);
+}
+
+void Observer::ask(Observation& observation, const Probe& probe, bool again) {
+  const auto& source = probe.sources[side_.program()];
+  if (!source) return;
+  Reply reply = side_.probe(probe, *source, yields_.last(), again);
+  // Only a `send` gives an outcome. Any other value is the user's data, whatever keys it has.
+  const bool succeeded =
+      source->kind == ProbeSource::Kind::send ? is_success(reply.outcome) : !is_failure(reply.outcome);
+  Tally::Use& use = probe_uses_[&probe];
+  ++use.tried;
+  if (succeeded) ++use.worked;
+  if (!succeeded && use.sample.is_null())
+    use.sample = reply.explanation.empty() ? reply.outcome : Json(reply.explanation);
+  std::erase_if(observation.raw, [&](const RawJson& raw) { return starts_with(raw.at, probe.at); });
+  place(observation, probe.at, std::move(reply), source->view);
+}
+
+void Observer::place(Observation& observation, const Path& at, Reply reply, const std::optional<Query>& view) {
+  if (!unviewed_.is_null()) slot_at(unviewed_, at) = reply.outcome;
+  // A view that raises an error leaves the value whole: two errors must not pass for agreement.
+  auto projected = view && !is_failure(reply.outcome) ? view->project(reply.outcome) : std::nullopt;
+  if (!projected && reply.raw) {
+    reply.raw->at.insert(reply.raw->at.begin(), at.begin(), at.end());
+    observation.raw.push_back(std::move(*reply.raw));
+  }
+  slot_at(observation.value, at) = std::move(projected ? *projected : reply.outcome);
+}
+
+std::map<std::string, Tally::Use> Observer::probe_uses() const {
+  std::map<std::string, Tally::Use> uses;
+  for (const auto& [probe, use] : probe_uses_) uses[probe->label()] = use;
+  return uses;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/observation.hpp"
+#include "plan/plan.hpp"
+
+namespace ordeal {
+
+// What one side's replies have yielded during a story.
+class Yields {
+ public:
+  // Runs those of the call's `yields` that read the outcome alone, or with `late`, those that read more.
+  void take(const Call& call, const Event& event, const Json& input, bool late);
+  static bool reads_probes(const Call::Yield& yield);
+
+  // The value that a reference stands for; null if it has none. `kind` is what its argument asks for.
+  const Json* find(const Json& reference, const std::string& kind) const;
+  // Kind, then values; null if that event yielded nothing.
+  const Json* of_event(const Json& id) const;
+  const Json& last() const { return last_; }
+
+ private:
+  std::map<std::string, Json> by_event_;
+  Json last_ = Json::object();
+};
+
+struct ResolvedArguments {
+  Json args;
+  std::vector<std::string> unresolved;  // the names of arguments that hold a reference with no value
+};
+
+ResolvedArguments resolve_references(const Schema& arguments, const Json& args, const Yields& yields);
+
+}  // namespace ordeal

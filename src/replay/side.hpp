@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+
+#include "core/observation.hpp"
+#include "plan/plan.hpp"
+
+namespace ordeal {
+
+// Why a side never came up.
+struct StartFailure {
+  std::string what;  // "old", "new", or "the link db of old"
+  std::string command;
+  std::string reason;
+  std::string log;
+
+  std::string describe() const;
+};
+
+// One side of a story. What the service does comes back as an outcome; only MachineryError is thrown.
+class Side {
+ public:
+  virtual ~Side() = default;
+
+  // Whose program runs now. It changes at an upgrade.
+  virtual Role program() const = 0;
+  virtual Masks masks() const = 0;
+
+  // `last` holds what {{last.KIND}} reads.
+  virtual Reply perform(const Call& call, const Json& args, const Json& last) = 0;
+  virtual Json start_fault(const Fault& fault, const Json& args, const Json& last) = 0;
+  virtual Json clear_fault(const Fault& fault, const Json& last) = 0;
+  virtual void wait(Duration duration) = 0;
+  // Until it has finished starting up, which must not be timed.
+  virtual void wait_until_idle() = 0;
+
+  // Adds what the event caused: the calls on links, and notifications.
+  virtual void collect_effects(Observation& observation) = 0;
+  // With `again`, a `tail` reads from where it did the last time.
+  virtual Reply probe(const Probe& probe, const ProbeSource& source, const Json& last, bool again) = 0;
+
+  // Whether a fault that was started has touched anything.
+  virtual bool felt(const Fault& fault) const = 0;
+  // A side that counts as ready at once may turn out never to have started.
+  virtual std::optional<StartFailure> late_failure() const = 0;
+  // Writes a line in its log.
+  virtual void note(const std::string& remark) = 0;
+  virtual std::string log() = 0;
+};
+
+// Two sides, and the means to drive them at once.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  // Starts or wipes the sides for a story. With `upgrades`, the new side begins with old's program.
+  virtual std::optional<StartFailure> open(const Story& story, bool upgrades, std::optional<Role> only) = 0;
+  virtual Side& side(Role role) = 0;
+  // Runs `work` for both sides, so that neither waits for the other's timeout.
+  virtual void together(const std::function<void(Role)>& work) = 0;
+  // Lets real time pass.
+  virtual void rest(Duration duration) = 0;
+};
+
+}  // namespace ordeal

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/result.hpp"
+#include "generate/knowledge.hpp"
+#include "replay/excuses.hpp"
+#include "replay/side.hpp"
+
+namespace ordeal {
+
+// All that one run of one story showed.
+struct Trace {
+  Story story;  // the events that were played
+  std::optional<StartFailure> start_failure;
+
+  // The first observation with a mismatch that nothing excuses: all its mismatches. It ended the story.
+  std::vector<Mismatch> mismatches;
+  std::vector<Mismatch> interface_mismatches;  // these end nothing
+  std::vector<Excuse> excused;
+  bool state_forked = false;        // an excused difference in state ended the story
+  bool broke_precondition = false;  // an event's `when` or `pick` did not hold
+  bool cut_short = false;           // the run was stopped from outside
+  bool met_until = false;
+  bool reused_processes = false;
+  // The story ended before its upgrade. Without that event a rerun would give the new side another program.
+  Events unplayed_upgrade;
+
+  Tally tally;
+  Duration operation_time{};
+  std::vector<Experience> experiences;  // one for each event, for the search
+  std::vector<Circumstances> circumstances;
+
+  // Only when asked for.
+  Recording recording;
+  std::vector<ShownStep> shown;
+  std::vector<ShownStep> afterwards;
+  PerSide<std::string> logs;
+
+  const Mismatch* first_mismatch() const { return mismatches.empty() ? nullptr : &mismatches.front(); }
+};
+
+}  // namespace ordeal

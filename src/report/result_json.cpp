@@ -1,0 +1,131 @@
+#include "report/result_json.hpp"
+
+#include <cmath>
+
+namespace ordeal {
+namespace {
+
+double to_thousandths(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+template <typename Items, typename Convert>
+Json list_to_json(const Items& items, const Convert& convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
+Json shown_step_to_json(const ShownStep& step) {
+  Json json{{"step", step.step}, {"event", step.event}, {"faults", step.faults}};
+  if (step.skipped) json["skipped"] = true;
+  for (const Role role : both_roles) json[role_name(role)] = step.observations[role];
+  json["kinds"] = {{"old", step.kinds.old_side}, {"new", step.kinds.new_side}};
+  return json;
+}
+
+Json uses_to_json(const std::map<std::string, Tally::Use>& uses) {
+  Json json = Json::object();
+  for (const auto& [name, use] : uses) {
+    Json& entry = append_member(json, name, {{"tried", use.tried}, {"worked", use.worked}});
+    if (use.worked == 0 && !use.sample.is_null()) entry["sample"] = use.sample;
+  }
+  return json;
+}
+
+Json coverage_to_json(const Tally& tally) {
+  return {{"missing", tally.missing()},
+          {"idle", tally.idle()},
+          {"hits", tally.goals},
+          {"skipped", tally.skipped},
+          {"operations", uses_to_json(tally.operations)},
+          {"faults", uses_to_json(tally.faults)},
+          {"probes", uses_to_json(tally.probes)},
+          {"grid", tally.grid}};
+}
+
+Json replayed_to_json(const Replayed& replayed) {
+  Json json{{"story", replayed.story_file}, {"attempted", replayed.attempted}, {"reproduced", replayed.reproduced}};
+  if (!replayed.id.empty()) json["id"] = replayed.id;
+  if (!replayed.remark.empty()) json["remark"] = replayed.remark;
+  if (replayed.inconclusive) json["inconclusive"] = true;
+  return json;
+}
+
+Json performance_to_json(const Performance& performance) {
+  Json json{{"within_budget", performance.within_budget},
+            {"slowdown", to_thousandths(performance.slowdown)},
+            {"old_seconds", performance.seconds.old_side},
+            {"new_seconds", performance.seconds.new_side},
+            {"samples", {{"old", performance.samples.old_side}, {"new", performance.samples.new_side}}}};
+  if (performance.max_slowdown) json["max_slowdown"] = *performance.max_slowdown;
+  if (performance.max_seconds) json["max_seconds"] = *performance.max_seconds;
+  return json;
+}
+
+}  // namespace
+
+Json finding_to_json(const Finding& finding) {
+  Json json{{"id", finding.id}, {"contract", contract_name(finding.contract)}};
+  json.update(mismatch_to_json(finding.mismatch));
+  json.update(Json{{"story", finding.story_file},
+                   {"original_length", finding.original_length},
+                   {"length", finding.length},
+                   {"minimal", finding.minimal},
+                   {"replays", finding.replays},
+                   {"attempted", finding.attempted},
+                   {"reproduced", finding.reproduced},
+                   {"flaky", finding.flaky},
+                   {"varies", finding.varies},
+                   {"other_attempts", finding.other_attempts},
+                   {"found_after",
+                    {{"seconds", to_thousandths(finding.found_after.seconds)},
+                     {"stories", finding.found_after.stories},
+                     {"events", finding.found_after.events}}},
+                   {"count", finding.count},
+                   {"group", finding.group()},
+                   {"faults", finding.faults},
+                   {"seed", finding.seed},
+                   {"vars", finding.vars},
+                   {"notes", finding.notes},
+                   {"also", list_to_json(finding.also, mismatch_to_json)},
+                   {"steps", list_to_json(finding.steps, shown_step_to_json)},
+                   {"afterwards", list_to_json(finding.afterwards, shown_step_to_json)},
+                   {"logs", {{"old", finding.logs.old_side}, {"new", finding.logs.new_side}}}});
+  if (!finding.history.empty()) json["history"] = finding.history;
+  return json;
+}
+
+Json result_to_json(const Result& result) {
+  Json json{{"ordeal", format_version},
+            {"status", status_name(result.status())},
+            {"command", result.command},
+            {"plan", result.plan},
+            {"seed", result.seed ? Json(*result.seed) : Json()},
+            {"stories", result.tally.stories},
+            {"events", result.tally.events},
+            {"seconds", to_thousandths(result.seconds)}};
+  if (result.shard) json["shard"] = {{"index", result.shard->index}, {"count", result.shard->count}};
+  if (result.interrupted) json["interrupted"] = true;
+  for (const Contract contract : all_contracts)
+    json["contracts"][contract_name(contract)] = result.verdict_on(contract);
+  json["findings"] = list_to_json(result.findings, finding_to_json);
+  json["unconfirmed"] = list_to_json(result.unconfirmed, finding_to_json);
+  json["fixed"] = list_to_json(result.fixed, replayed_to_json);
+  json["replayed"] = list_to_json(result.replayed, replayed_to_json);
+  json["accepted"] = list_to_json(result.accepted, [](const Acceptance& one) {
+    return Json{{"id", one.id}, {"why", one.why}, {"count", one.count}, {"stale", one.stale}};
+  });
+  json["noise"] = list_to_json(result.noise, [](const Noise& one) {
+    return Json{{"event", one.event}, {"path", one.path}, {"rule", one.rule}, {"given_up", one.given_up}};
+  });
+  json["coverage"] = coverage_to_json(result.tally);
+  json["performance"] = result.performance ? performance_to_json(*result.performance) : Json();
+  if (const auto& cost = result.cost) {
+    json["cost"] = {{"start_seconds", to_thousandths(cost->start_seconds)},
+                    {"story_seconds", to_thousandths(cost->story_seconds)}};
+  }
+  json["doubts"] = result.doubts;
+  json["notes"] = result.notes;
+  return json;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,164 @@
+#include "report/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include "core/json_text.hpp"
+#include "report/wording.hpp"
+
+namespace ordeal {
+namespace {
+
+void write_replayed(Page& page, const Result& result) {
+  page.gap();
+  for (const Replayed& one : result.replayed) {
+    page.line(fmt::format("{}  {}", describe_attempts(one.attempted, one.reproduced), one.story_file));
+    if (!one.remark.empty()) page.paragraph("  ", one.remark);
+  }
+  for (const Replayed& one : result.fixed) {
+    page.line(fmt::format("fixed: {}  {}", one.id, describe_attempts(one.attempted, one.reproduced)),
+              Page::Style::green);
+  }
+}
+
+void write_set_aside(Page& page, const Result& result) {
+  page.gap();
+  for (const Finding& finding : result.unconfirmed) {
+    page.paragraph("unconfirmed: ",
+                   fmt::format("{} at {}, in {}; {}", headline(finding), format_path(finding.mismatch.path),
+                               count_of(finding.count, "story", "stories"),
+                               describe_attempts(finding.attempted, finding.reproduced)),
+                   Page::Style::yellow);
+    if (!finding.story_file.empty()) page.line("  " + finding.story_file);
+  }
+  for (const Acceptance& one : result.accepted) {
+    const std::string use =
+        one.stale ? "stale: its story no longer reproduces" : "seen in " + count_of(one.count, "story", "stories");
+    page.paragraph("accepted: ", fmt::format("{} ({}), {}", one.id, one.why, use),
+                   one.stale ? Page::Style::yellow : Page::Style::plain);
+  }
+  bool any_rule = false;
+  for (const Noise& noise : result.noise) {
+    if (noise.rule.is_null()) continue;
+    if (!std::exchange(any_rule, true))
+      page.line("noise: old differs from old, so these rules were learned. For `compare`:");
+    page.line("  " + describe_value(noise.rule) + ",");
+  }
+  for (const Noise& noise : result.noise) {
+    if (noise.given_up == 0) continue;
+    page.paragraph("noise: ", fmt::format("old differs from old at {} after {}; {} given up there", noise.path,
+                                          noise.event, count_of(noise.given_up, "story", "stories")));
+  }
+}
+
+void write_coverage(Page& page, const Result& result) {
+  const Tally& tally = result.tally;
+  page.gap();
+  for (const auto& [goal, hits] : tally.goals) {
+    page.line(fmt::format("cover: {} {}", fit(goal, 40), hits > 0 ? count_of(hits, "story", "stories") : "not reached"),
+              hits > 0 ? Page::Style::plain : Page::Style::yellow);
+  }
+  const bool in_full = result.command == "check";
+  const auto write_idle = [&](const std::map<std::string, Tally::Use>& uses, std::string_view what,
+                              std::string_view lack) {
+    std::vector<std::string> names;
+    for (const auto& [name, use] : uses) {
+      if (use.worked > 0) continue;
+      names.push_back(name);
+      if (!in_full) continue;
+      page.paragraph("idle: ",
+                     use.tried == 0
+                         ? fmt::format("the {} {} could never be chosen", what, name)
+                         : fmt::format("the {} {} {} in {}", what, name, lack, count_of(use.tried, "try", "tries")),
+                     Page::Style::yellow);
+      if (!use.sample.is_null()) page.paragraph("      ", describe_value(use.sample), Page::Style::plain, 3);
+    }
+    if (in_full && !uses.empty())
+      page.line(fmt::format("{} of {} worked", uses.size() - names.size(), count_of(uses.size(), what)));
+    if (!in_full && !names.empty())
+      page.paragraph("idle: ", fmt::format("{}: {}", lack, fmt::join(names, ", ")), Page::Style::yellow);
+  };
+  // One story is not meant to exercise a plan.
+  if (result.command != "replay" && result.command != "shrink" && tally.stories > 0) {
+    write_idle(tally.operations, "operation", "never succeeded");
+    write_idle(tally.faults, "fault", "never touched anything");
+    write_idle(tally.probes, "probe", "never answered");
+  } else if (tally.skipped > 0) {
+    page.paragraph("note: ", "some operations were skipped: what they refer to had no value on either side",
+                   Page::Style::yellow);
+  }
+  if (result.cost) {
+    page.line(fmt::format("cost: {:.3f} s to start both sides, {:.3f} s for a story", result.cost->start_seconds,
+                          result.cost->story_seconds));
+  }
+}
+
+void write_performance(Page& page, const Performance& performance) {
+  std::vector<std::string> limits;
+  if (performance.max_slowdown) limits.push_back(fmt::format("{}x", *performance.max_slowdown));
+  if (performance.max_seconds) limits.push_back(fmt::format("{} s", *performance.max_seconds));
+  page.gap();
+  page.paragraph(
+      "performance: ",
+      fmt::format("{} budget ({}): new takes {:.2f}x as long; medians of {} samples, old {:.4f} s, new {:.4f} s",
+                  performance.within_budget ? "within" : "over", fmt::join(limits, ", "), performance.slowdown,
+                  performance.samples.new_side.size(), performance.seconds.old_side, performance.seconds.new_side),
+      performance.within_budget ? Page::Style::plain : Page::Style::red);
+}
+
+void write_verdict(Page& page, const Result& result) {
+  page.gap();
+  for (const std::string& note : result.notes) page.paragraph("note: ", note);
+  for (const std::string& doubt : result.doubts)
+    page.paragraph(result.findings.empty() ? "inconclusive: " : "warning: ", doubt, Page::Style::yellow);
+  page.gap();
+  for (const char* verdict : {"diverged", "matched", "not_checked"}) {
+    std::vector<std::string> names;
+    for (const Contract contract : all_contracts) {
+      if (result.verdict_on(contract) == std::string_view(verdict)) names.emplace_back(contract_name(contract));
+    }
+    if (!names.empty()) page.line(fmt::format("{:<13}{}", std::string(verdict) + ":", fmt::join(names, ", ")));
+  }
+  std::string found;
+  if (const size_t groups = group_findings(result.findings).size(); groups > 0) {
+    found = count_of(result.findings.size(), "finding") +
+            (groups < result.findings.size() ? " in " + count_of(groups, "group") : "") + "; ";
+  }
+  const Status status = result.status();
+  page.paragraph("",
+                 fmt::format("{}: {}{}, {}, {:.1f} s{}{}", status_name(status), found,
+                             count_of(result.tally.stories, "story", "stories"), count_of(result.tally.events, "event"),
+                             result.seconds, result.seed ? fmt::format(", seed {}", *result.seed) : "",
+                             result.interrupted ? ", interrupted" : ""),
+                 status == Status::divergent ? Page::Style::red
+                 : result.exit_code() == 0   ? Page::Style::green
+                                             : Page::Style::yellow);
+}
+
+}  // namespace
+
+std::string result_to_terminal(const Result& result, bool colour) {
+  Page page(colour);
+  if (result.command == "record") {
+    for (const Replayed& one : result.replayed) page.line("recorded " + one.story_file);
+    write_set_aside(page, result);
+    for (const std::string& note : result.notes) page.paragraph("note: ", note);
+    for (const std::string& doubt : result.doubts) page.paragraph("inconclusive: ", doubt, Page::Style::yellow);
+    return page.text();
+  }
+  for (const auto& group : group_findings(result.findings)) {
+    if (group.size() > 1) {
+      page.gap();
+      page.paragraph("== ", fmt::format("{} at {}", count_of(group.size(), "finding"), group.front()->group()),
+                     Page::Style::faint);
+    }
+    for (const Finding* finding : group) write_finding(page, *finding);
+  }
+  write_replayed(page, result);
+  write_set_aside(page, result);
+  write_coverage(page, result);
+  if (result.performance) write_performance(page, *result.performance);
+  write_verdict(page, result);
+  return page.text();
+}
+
+}  // namespace ordeal

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include "core/bytes.hpp"
+#include "core/json_text.hpp"
+#include "plan/template.hpp"
+#include "report/terminal.hpp"
+#include "report/wording.hpp"
+
+namespace ordeal {
+namespace {
+
+using Style = Page::Style;
+
+constexpr size_t outcome_column = 13;
+constexpr size_t widest_event_column = Page::width - 5 - 2 * (outcome_column + 1) - 1;
+
+void write_steps(Page& page, const std::vector<ShownStep>& steps, const Mismatch* mismatch, size_t event_column) {
+  for (const ShownStep& step : steps) {
+    if (step.event.is_null()) continue;
+    const bool is_here = mismatch != nullptr && &step == &steps.back();
+    std::string rest =
+        printable(first_characters((step.step == 0 ? "(setup) " : "") + describe_event(step.event), 12 * event_column));
+    // A long event goes on below, since its arguments are what the reader came for.
+    const auto take_line = [&](size_t room) {
+      std::string part(first_characters(rest, room));
+      const size_t space = part.rfind(' ');
+      if (part.size() < rest.size() && space != std::string::npos && space > 0) part.resize(space);
+      rest.erase(0, part.size());
+      return part;
+    };
+    page.line(fmt::format("{}{:>2}  {}  {} {}", is_here ? '>' : ' ', step.step == 0 ? "" : std::to_string(step.step),
+                          fit(take_line(event_column), event_column),
+                          fit(describe_outcome(step, Role::old_side), outcome_column),
+                          fit(describe_outcome(step, Role::new_side), outcome_column)),
+              is_here          ? Style::bold
+              : step.step == 0 ? Style::faint
+                               : Style::plain);
+    while (!rest.empty()) page.line("      " + take_line(event_column - 1), is_here ? Style::bold : Style::plain);
+  }
+}
+
+// Two long values that start alike are shown from where they part.
+PerSide<std::string> focus_on_difference(PerSide<std::string> texts) {
+  constexpr size_t fits = 300;
+  constexpr size_t context = 60;
+  const auto alike =
+      static_cast<size_t>(std::ranges::mismatch(texts.old_side, texts.new_side).in1 - texts.old_side.begin());
+  if (alike < fits) return texts;
+  const size_t skipped =
+      first_characters(texts.old_side, count_characters(texts.old_side.substr(0, alike - context))).size();
+  for (const Role role : both_roles) texts[role] = "..." + texts[role].substr(skipped);
+  return texts;
+}
+
+void write_values(Page& page, const Mismatch& mismatch, const PerSide<bool>& ran) {
+  constexpr size_t most_lines = 8;
+  page.paragraph("  ", format_path(mismatch.path));
+  const auto texts =
+      focus_on_difference({describe_value(mismatch.values.old_side), describe_value(mismatch.values.new_side)});
+  if (!mismatch.side.empty())
+    page.paragraph("    expect ", describe_value(mismatch.expected), Style::plain, most_lines);
+  if (ran.old_side) page.paragraph("    - old  ", texts.old_side, Style::red, most_lines);
+  if (ran.new_side) page.paragraph("    + new  ", texts.new_side, Style::green, most_lines);
+}
+
+void write_differences(Page& page, const Finding& finding) {
+  constexpr size_t most_others = 3;
+  const ShownStep* last = finding.steps.empty() ? nullptr : &finding.steps.back();
+  const auto has_run = [&](Role role) { return last == nullptr || !last->observations[role].is_null(); };
+  const PerSide<bool> ran{has_run(Role::old_side), has_run(Role::new_side)};
+  write_values(page, finding.mismatch, ran);
+  // A status alone seldom says enough.
+  if (finding.mismatch.decisive && last != nullptr && finding.mismatch.observed_in() == Contract::outcome) {
+    for (const char* part : {"body", "value", "error", "stderr"}) {
+      Mismatch rest{.path = {"outcome", part}};
+      for (const Role role : both_roles) {
+        if (const Json* value = find_at(last->observations[role], rest.path)) rest.values[role] = *value;
+      }
+      const bool differs = describe_value(rest.values.old_side) != describe_value(rest.values.new_side);
+      if (differs && rest.path != finding.mismatch.path) write_values(page, rest, ran);
+    }
+  }
+  for (size_t at = 0; at < std::min(finding.also.size(), most_others); ++at) write_values(page, finding.also[at], ran);
+  if (finding.also.size() > most_others)
+    page.line("  and " + count_of(finding.also.size() - most_others, "more difference"));
+}
+
+void write_evidence(Page& page, const Finding& finding) {
+  std::string text;
+  if (finding.replays > 0) {
+    text = fmt::format("shrunk from {} in {}{}; ", count_of(finding.original_length, "event"),
+                       count_of(finding.replays, "replay"), finding.minimal ? "" : ", cut short");
+  }
+  page.line(fmt::format("  {}{}{}", text, describe_attempts(finding.attempted, finding.reproduced),
+                        finding.flaky ? " (flaky)" : ""));
+  for (const auto& [what, count] : finding.other_attempts)
+    page.paragraph("    ", fmt::format("{}: {}", count_of(count, "attempt"), what));
+  if (finding.varies) page.paragraph("  ", "note: the differing values change from one attempt to the next");
+  for (const std::string& note : finding.notes) page.paragraph("  ", "note: " + note);
+  std::vector<std::string> facts;
+  if (!finding.history.empty()) facts = {finding.history, "seen in " + count_of(finding.count, "story", "stories")};
+  if (finding.seed != 0) facts.push_back(fmt::format("story seed {}", finding.seed));
+  for (const auto& [name, value] : finding.vars.items()) facts.push_back(name + "=" + to_plain_text(value));
+  if (!facts.empty()) page.paragraph("  ", fmt::format("{}", fmt::join(facts, "; ")), Style::faint);
+  if (!finding.story_file.empty()) page.line("  ordeal replay " + shell_quote(finding.story_file));
+}
+
+}  // namespace
+
+void write_finding(Page& page, const Finding& finding) {
+  page.gap();
+  const std::string title = fmt::format("divergence[{}]: {}", contract_name(finding.contract), headline(finding));
+  const size_t room = Page::width - finding.id.size() - 1;
+  if (count_characters(title) <= room) {
+    page.line(fit(title, room) + " " + finding.id, Style::bold);
+  } else {
+    page.paragraph("", title + "  " + finding.id, Style::bold);
+  }
+  size_t event_column = 24;
+  for (const auto* steps : {&finding.steps, &finding.afterwards}) {
+    for (const ShownStep& step : *steps)
+      event_column = std::max(event_column, count_characters(describe_event(step.event)) + (step.step == 0 ? 8 : 0));
+  }
+  event_column = std::min(event_column, widest_event_column);
+  if (finding.steps.size() > 1) {
+    page.gap();
+    page.line(fmt::format("     {}  {} new", fit("event", event_column), fit("old", outcome_column)), Style::faint);
+    write_steps(page, finding.steps, &finding.mismatch, event_column);
+  }
+  page.gap();
+  write_differences(page, finding);
+  if (!finding.afterwards.empty()) {
+    page.gap();
+    page.line("  note: what the next clean operations did", Style::faint);
+    write_steps(page, finding.afterwards, nullptr, event_column);
+  }
+  page.gap();
+  write_evidence(page, finding);
+}
+
+}  // namespace ordeal

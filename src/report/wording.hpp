@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/result.hpp"
+
+// The sentences that every kind of report shares. Each says what was seen, never a guessed cause.
+namespace ordeal {
+
+// "read_order id=1", "enable timeout", "clear timeout", "wait 50ms". A reference reads "#3".
+std::string describe_event(const Json& event);
+// "read_order fails on new after timeout is cleared"
+std::string headline(const Finding& finding);
+// "attempted 5 / reproduced 5"
+std::string describe_attempts(size_t attempted, size_t reproduced);
+std::string describe_value(const std::optional<Json>& value);
+// One side's outcome in a few characters: "200", "timeout", "ok 3".
+std::string describe_outcome(const ShownStep& step, Role role);
+// "1 story", "38 stories"
+std::string count_of(size_t count, std::string_view one, std::string_view many = {});
+
+// The findings, with those of one group next to each other, in the order that the groups were found.
+std::vector<std::vector<const Finding*>> group_findings(const std::vector<Finding>& findings);
+
+// Control bytes, invalid UTF-8 and direction overrides as escapes, so that text from a service stays text.
+std::string printable(std::string_view text, bool keep_newlines = false);
+
+}  // namespace ordeal

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "shrink/gate.hpp"
+
+// Each pass proposes smaller or simpler stories to the gate.
+namespace ordeal {
+
+// remove_events.cpp
+void slice_by_references(Gate& gate);
+void remove_faults(Gate& gate);
+void remove_chunks(Gate& gate);
+void remove_single_events(Gate& gate);
+void merge_clears(Gate& gate);
+
+// rewire.cpp: removals that work only together with another change
+void merge_twins(Gate& gate);
+void point_at_earlier(Gate& gate);
+void remove_and_make_up(Gate& gate, bool thorough);
+void swap_operations(Gate& gate, bool thorough);
+void retell_after_fault(Gate& gate);
+
+// simplify.cpp
+void simplify_arguments(Gate& gate);
+// Simpler values for one place, likeliest to be the last word first.
+std::vector<Json> simpler_values(const Schema& declared, const Json& value);
+
+Events without_event(const Gate& gate, size_t at);
+
+}  // namespace ordeal

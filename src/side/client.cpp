@@ -1,0 +1,80 @@
+#include "side/client.hpp"
+
+namespace ordeal {
+
+Client::Client(const Driver& driver, Endpoint endpoint) : driver_(&driver), endpoint_(std::move(endpoint)) {
+  state.host = endpoint_.text();
+}
+
+void Client::attach_pipes(Stream to_service, Stream from_service) {
+  connections_.clear();
+  connections_.emplace("", Connection{std::move(from_service), std::move(to_service), driver_->make_codec(state)});
+  bytes_sent_ = 0;
+}
+
+bool Client::was_never_heard() const {
+  const auto found = connections_.find("");
+  return !ever_answered_ && found != connections_.end() && found->second.out &&
+         found->second.out->unread_bytes() >= bytes_sent_;
+}
+
+bool Client::connect(const std::string& connection, Deadline deadline) { return open(connection, deadline) != nullptr; }
+
+void Client::disconnect() {
+  if (driver_->transport == Driver::Transport::socket) connections_.clear();
+}
+
+void Client::forget_story() {
+  state.cookies.clear();
+  state.notifications.clear();
+  // An HTTP connection carries nothing from one request to the next.
+  if (driver_->name != "http") disconnect();
+}
+
+Client::Connection* Client::open(const std::string& name, Deadline deadline) {
+  const bool over_pipes = driver_->transport == Driver::Transport::pipes;
+  auto found = connections_.find(over_pipes ? "" : name);
+  if (over_pipes) return found != connections_.end() ? &found->second : nullptr;
+  // A server may close an idle connection. That is no outcome, so it is noticed before anything is sent.
+  if (found != connections_.end() && found->second.in.has_been_closed()) {
+    connections_.erase(found);
+    found = connections_.end();
+  }
+  if (found != connections_.end()) return &found->second;
+  auto stream = connect_to(endpoint_, deadline);
+  if (!stream) return nullptr;
+  return &connections_.emplace(name, Connection{std::move(*stream), std::nullopt, driver_->make_codec(state)})
+              .first->second;
+}
+
+Reply Client::read_reply(Connection& connection, Deadline deadline) {
+  std::optional<Reply> reply = connection.codec->decode({});
+  while (!reply) {
+    const Stream::Read read = connection.in.read(deadline);
+    if (read.status == Stream::Status::closed)
+      return connection.codec->decode_end().value_or(Reply::failed(Failure::reset));
+    if (read.status == Stream::Status::ok) reply = connection.codec->decode(read.bytes);
+    if (!reply && Clock::now() >= deadline && !connection.in.is_readable()) return Reply::failed(Failure::timeout);
+  }
+  return std::move(*reply);
+}
+
+std::vector<Reply> Client::exchange(std::span<const Json> sends, const std::string& name, Deadline deadline) {
+  Connection* connection = open(name, deadline);
+  if (connection == nullptr) return {Reply::failed(Failure::down)};
+  std::string bytes;
+  for (const Json& send : sends) bytes += connection->codec->encode(send);
+  // Even if the write fails there may be a reply: a server can refuse a request before it has read it all.
+  if ((connection->out ? *connection->out : connection->in).write(bytes, deadline) != Stream::Status::closed)
+    bytes_sent_ += bytes.size();
+
+  std::vector<Reply> replies;
+  bool failed = false;
+  while (replies.size() < sends.size() && !failed)
+    failed = is_failure(replies.emplace_back(read_reply(*connection, deadline)).outcome);
+  ever_answered_ = ever_answered_ || !failed;
+  if (!connection->out && (failed || !connection->codec->keeps_connection())) connections_.erase(name);
+  return replies;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "drivers/driver.hpp"
+#include "io/stream.hpp"
+
+namespace ordeal {
+
+// ordeal's connections to one service, by name, each with its codec.
+class Client {
+ public:
+  Client(const Driver& driver, Endpoint endpoint);
+
+  // For the stdio driver: the one connection, whatever name is asked for.
+  void attach_pipes(Stream to_service, Stream from_service);
+  // Whether the service has read nothing of what it was sent over its pipes.
+  bool was_never_heard() const;
+  bool connect(const std::string& connection, Deadline deadline);
+  void disconnect();
+  void forget_story();
+
+  // Sends them all, then reads one reply for each. After a failure there are no more replies.
+  std::vector<Reply> exchange(std::span<const Json> sends, const std::string& connection, Deadline deadline);
+
+  ClientState state;
+
+ private:
+  struct Connection {
+    Stream in;
+    std::optional<Stream> out;  // if it is not the same
+    std::unique_ptr<Codec> codec;
+  };
+
+  Connection* open(const std::string& name, Deadline deadline);
+  static Reply read_reply(Connection& connection, Deadline deadline);
+
+  const Driver* driver_;
+  Endpoint endpoint_;
+  std::map<std::string, Connection> connections_;
+  size_t bytes_sent_ = 0;
+  bool ever_answered_ = false;
+};
+
+}  // namespace ordeal
