@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(ordeal VERSION 0.1.0 DESCRIPTION "A stateful differential fuzzer with fault injection" LANGUAGES C CXX)
 
-option(ORDEAL_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ORDEAL_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ORDEAL_TESTS "Build the tests, and the examples that they run" OFF)
 option(ORDEAL_WERROR "Treat warnings as errors" OFF)
 set(ORDEAL_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
@@ -34,8 +35,10 @@ endif()
 include(GNUInstallDirs)
 add_subdirectory(src)
 
+if(ORDEAL_EXAMPLES OR ORDEAL_TESTS)
+  add_subdirectory(examples)
+endif()
 if(ORDEAL_TESTS)
   enable_testing()
-  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
