@@ -1,0 +1,142 @@
+"""What a pass means: what was not checked is said so, and a run that saw too little is inconclusive."""
+
+from pathlib import Path
+
+import pytest
+from services.lab import clear, fault, op
+
+SCRIPT = """
+    def get(): return 1
+    def refuse(): raise ValueError("not today")
+    def emit(): notify("done")
+"""
+CRASH = {"crash": {"kind": "crash"}}
+BLIP = {"kind": "custom", "start": {"send": "get"}, "clear": {"send": "get"}}
+
+
+def matched(result):
+    assert set(result["contracts"].values()) <= {"matched", "not_checked"}
+    return {name for name, verdict in result["contracts"].items() if verdict == "matched"}
+
+
+def test_a_contract_without_a_probe_is_not_checked(lab):
+    lab.plan(SCRIPT, "get")
+    result = lab.fuzz(expect=0)
+    assert (result["status"], matched(result)) == ("no_divergence_observed", {"outcome"})
+
+
+def test_all_five_contracts_can_be_matched(lab):
+    lab.plan(SCRIPT, "emit", faults=CRASH, interface={"send": "get"}, state={"n": {"send": "get"}})
+    assert len(matched(lab.passes(fault("crash"), clear(), op("emit")))) == 5
+
+
+@pytest.mark.parametrize(
+    ("events", "checked"),
+    [
+        ([op("get"), fault("crash"), op("get")], False),
+        ([op("get"), fault("crash"), clear()], False),
+        ([clear("crash"), op("get")], False),
+        ([fault("crash"), clear(), op("get")], True),
+    ],
+)
+def test_recovery_is_checked_once_an_operation_has_followed_a_clear(lab, events, checked):
+    lab.plan(SCRIPT, "get", faults=CRASH)
+    assert ("recovery" in matched(lab.passes(*events))) == checked
+
+
+def test_no_faults_leaves_recovery_unchecked(lab):
+    lab.plan(SCRIPT, "get", service={"wipe": {"send": "get"}}, faults={"blip": BLIP})
+    assert "recovery" in matched(lab.fuzz(expect=0, stories=30, length=30))
+    result = lab.fuzz("--no-faults", expect=0, stories=30, length=30)
+    assert (matched(result), result["coverage"]["idle"]) == ({"outcome"}, [])
+
+
+def test_an_unmet_goal_is_exit_4_and_leaves_the_status_alone(lab):
+    lab.plan(SCRIPT, "get", cover={"one": ".outcome.value == 1", "two": ".outcome.value == 2"})
+    result = lab.fuzz(expect=4)
+    assert (result["status"], result["coverage"]["missing"]) == ("no_divergence_observed", ["two"])
+
+
+@pytest.mark.parametrize("driver", ["http", "stdio"])
+def test_a_side_that_never_starts_is_inconclusive_and_explained(lab, driver):
+    script = "if new:\n    print('no such setting', file=sys.stderr)\n    sys.exit(17)\ndef get(*request): return 1"
+    lab.plan(script, {"get": {"send": "GET /get" if driver == "http" else "get"}}, driver)
+    result = lab.fuzz(expect=3)
+    assert (result["status"], result["findings"], matched(result)) == ("inconclusive", [], set())
+    assert all(part in result["doubts"][0] for part in ("new did not start", "puppet.py", "17", "no such setting"))
+
+
+@pytest.mark.parametrize("command", ["fuzz", "check", "replay", "shrink"])
+@pytest.mark.parametrize(("driver", "send"), [("stdio", "get"), ("exec", {"args": []})])
+def test_a_program_that_does_not_exist_is_inconclusive(lab, command, driver, send):
+    lab.write_plan(service={"driver": driver, "run": ["./no-such-program"]}, operations={"get": {"send": send}})
+    subject = lab.plan_file if command in ("fuzz", "check") else lab.story(op("get"))
+    assert "no-such-program" in lab.run(command, subject, expect=3).stdout
+
+
+def test_fuzzing_is_inconclusive_when_only_setup_succeeds_but_replaying_is_not(lab):
+    lab.plan(SCRIPT, {"get": {"weight": 0}, "refuse": {}}, setup=[op("get")])
+    [doubt] = lab.fuzz(expect=3)["doubts"]
+    assert "no operation succeeded" in doubt
+    assert "not today" in doubt
+    lab.passes(op("refuse"))
+
+
+@pytest.mark.parametrize(
+    ("contract", "probe"),
+    [("state", {"n": {"send": "refuse"}}), ("effects", {"n": {"run": "exit 1"}}), ("interface", {"send": "refuse"})],
+)
+def test_a_probe_that_never_succeeds_on_old_is_inconclusive(lab, contract, probe):
+    lab.plan(SCRIPT, "get", **{contract: probe})
+    result = lab.fuzz(expect=3)
+    assert "never succeeded on old" in result["doubts"][0]
+    assert contract not in matched(result)
+
+
+def test_a_story_that_never_meets_until_is_inconclusive(lab):
+    lab.plan(SCRIPT, "get", story={"until": ".outcome.value == 1"})
+    assert lab.fuzz(expect=0)["events"] == 3
+    lab.plan(SCRIPT, "get", story={"until": ".outcome.value == 2"})
+    assert "story.until" in lab.fuzz(expect=3)["doubts"][0]
+
+
+def test_a_mismatch_that_never_comes_again_is_saved_as_unconfirmed(lab):
+    lab.plan("def get(): return new and turn('calls') == 1", "get")
+    result = lab.fuzz(expect=0)
+    [unconfirmed] = result["unconfirmed"]
+    assert (result["findings"], unconfirmed["reproduced"]) == ([], 0)
+    assert Path(unconfirmed["story"]).is_relative_to(lab.out / "unconfirmed")
+    assert Path(unconfirmed["story"]).exists()
+
+
+def test_one_signature_unconfirmed_in_three_stories_is_inconclusive(lab):
+    # Only a wiped process differs, and findings are confirmed on fresh ones.
+    script = "wiped = []\ndef wipe(): wiped.append(1)\ndef get(): return new and bool(wiped)"
+    lab.plan(script, "get", service={"wipe": {"send": "wipe"}})
+    result = lab.fuzz(expect=3, stories=4, length=1)
+    assert (result["findings"], [one["count"] for one in result["unconfirmed"]]) == ([], [3])
+
+
+def test_self_runs_old_against_old(lab):
+    lab.plan("def get(): return new", "get")
+    assert matched(lab.fuzz("--self", expect=0)) == {"outcome"}
+
+
+def test_a_mismatch_that_load_can_explain_is_confirmed_with_nothing_else_running(lab):
+    # New is busy whenever another new is up. The first two wait for each other, so that it does happen.
+    script = """
+        import fcntl
+        if new:
+            lock = open(outside("lock"), "w")
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                lock = None
+            turn("starts")
+        def get():
+            while new and len(read(outside("starts"))) < 2: time.sleep(0.005)
+            return "busy" if new and lock is None else "fine"
+    """
+    lab.plan(script, "get", links={"dep": {"stub": {"*": {}}}})
+    result = lab.run("replay", lab.story(op("get")), "--json", "--attempts", 2, "--jobs", 2, expect=0).json
+    assert [one["new"] for one in result["unconfirmed"]] == ["busy"]
