@@ -59,3 +59,13 @@ file(CONFIGURE OUTPUT generated/build_places.hpp CONTENT [[
 #define ORDEAL_INSTALLED_RESOURCES "@CMAKE_INSTALL_PREFIX@/lib/ordeal"
 ]] @ONLY)
 target_include_directories(ordeal PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# The shim runs inside other people's programs, so it needs nothing but libc, and never a sanitizer's runtime.
+file(GLOB shim_sources CONFIGURE_DEPENDS shim/*.c)
+add_library(ordeal_shim MODULE ${shim_sources})
+target_compile_definitions(ordeal_shim PRIVATE _GNU_SOURCE)
+target_compile_options(ordeal_shim PRIVATE -U_FORTIFY_SOURCE -fno-sanitize=all)
+target_link_options(ordeal_shim PRIVATE -fno-sanitize=all LINKER:-Bsymbolic,-z,now)
+set_target_properties(ordeal_shim PROPERTIES
+  PREFIX "" OUTPUT_NAME ordeal-shim C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${resources})
+add_dependencies(ordeal ordeal_shim)

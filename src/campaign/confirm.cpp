@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "campaign/real_time.hpp"
 #include "compare/noise.hpp"
 #include "core/bytes.hpp"
 #include "report/wording.hpp"
@@ -155,11 +156,12 @@ class Hearing {
     if (!reference_ || recording.steps.size() > reference_->steps.size()) reference_ = recording;
   }
 
-  void run_old(size_t count) {
+  void run_old(size_t count, Duration later = {}) {
     const size_t length = subject() != nullptr ? std::min(subject()->step, inquiry_.story.events.size()) : 0;
     const Story story = inquiry_.story.with_events(
         {inquiry_.story.events.begin(), inquiry_.story.events.begin() + static_cast<ptrdiff_t>(length)});
-    for (const Trace& trace : run_fresh(session_, story, count, old_alone(session_, options_.with_interface))) {
+    for (const Trace& trace :
+         run_fresh(session_, begun_later(story, later), count, old_alone(session_, options_.with_interface))) {
       old_was_cut_short_ = old_was_cut_short_ || trace.cut_short;
       note_wobbles(trace.recording);
     }
@@ -172,7 +174,7 @@ class Hearing {
     while (old_runs_ + 1 < least_old_runs && Clock::now() < later && !is_explained() && !is_cut_short()) run_old(1);
     if (is_explained() || is_cut_short()) return;
     session_.run.wait_until(later);
-    run_old(1);
+    run_old(1, noise_interval);
   }
 
   // If old shared a fault that shows so rarely, it would take this many runs to be fairly sure of seeing it.
@@ -263,6 +265,7 @@ Judgement confirm(Session& session, Inquiry inquiry) {
     auto judgement = Hearing(session, inquiry).hear();
     if (judgement && round > 0 && judgement->kind == Judgement::Kind::absent)
       judgement->kind = Judgement::Kind::excused_by_new_rules;
+    if (judgement) confirm_in_real_time(session, inquiry, *judgement);
     if (judgement) return std::move(*judgement);
     inquiry.persistent = false;
   }
@@ -279,7 +282,8 @@ std::vector<Trace> calibrate(const std::vector<std::pair<Session*, Story>>& stor
     const auto& [session, story] = stories[at];
     const std::span<Trace> runs = std::span(traces).subspan(3 * at, 3);
     session->run.wait_until(runs[0].recording.ended + noise_interval);
-    runs[2] = std::move(run_fresh(*session, story, 1, old_alone(*session, with_interface)).front());
+    runs[2] = std::move(
+        run_fresh(*session, begun_later(story, noise_interval), 1, old_alone(*session, with_interface)).front());
     const std::array<const Recording*, 3> recordings{&runs[0].recording, &runs[1].recording, &runs[2].recording};
     session->add_rules(learn_rules(session->plan(), session->rules(), recordings), true);
   }

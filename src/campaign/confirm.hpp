@@ -34,6 +34,7 @@ struct Judgement {
   bool varies = false;
   std::map<std::string, size_t> other_attempts;
   bool interface_differs = false;
+  std::vector<std::string> notes;
 
   bool is_flaky() const { return reproduced < attempted; }
 };

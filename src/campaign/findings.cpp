@@ -69,6 +69,7 @@ Finding make_finding(const Session& session, const Judgement& judgement) {
                   .flaky = judgement.reproduced > 0 && judgement.is_flaky(),
                   .varies = judgement.varies,
                   .other_attempts = judgement.other_attempts,
+                  .notes = judgement.notes,
                   .afterwards = trace.afterwards};
   finding.also.resize(std::min(finding.also.size(), most_quoted_mismatches));
   const size_t end = std::min(judgement.mismatch.position + 1, trace.shown.size());

@@ -175,6 +175,7 @@ Story story_header(const Plan& plan, const SearchSettings& settings, size_t inde
               .vars = plan.overrides,
               .self = settings.self,
               .swap = settings.swap};
+  if (plan.has_clock()) story.now = std::chrono::floor<std::chrono::seconds>(WallTime::clock::now());
   // Divided by the number of shards as well, so that no shard is stuck with one world.
   const size_t shards = settings.shard ? settings.shard->count : 1;
   story.vars.update(plan.worlds[(index / shards + index % shards) % plan.worlds.size()]);

@@ -70,6 +70,9 @@ void Run::wait_until(Deadline moment) const {
 
 Result Run::finish() {
   workers.abort_all();
+  for (const std::string& remark : workers.take_remarks()) {
+    if (std::ranges::count(result.notes, remark) == 0) result.notes.push_back(remark);
+  }
   result.seconds = seconds();
   result.interrupted = is_interrupted();
   return result;
@@ -87,10 +90,13 @@ Session::Session(Run& owner, std::shared_ptr<const Plan> plan)
 }
 
 std::future<Trace> Session::start(Story story, PlayOptions options, bool fresh) {
-  return run.workers.start(
-      {plan_, fresh, [plan = plan_, story = std::move(story), options = std::move(options)](Stage& stage) {
-         return replay_story(*plan, stage, story, options);
-       }});
+  const bool real_time = options.timed || options.real_time;
+  const bool alone = real_time || options.keep;
+  return run.workers.start({plan_, fresh,
+                            [plan = plan_, story = std::move(story), options = std::move(options)](Stage& stage) {
+                              return replay_story(*plan, stage, story, options);
+                            },
+                            alone, real_time});
 }
 
 void Session::add_rules(const Json& rules, bool learned) {

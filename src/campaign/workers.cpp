@@ -1,6 +1,7 @@
 #include "campaign/workers.hpp"
 
 #include "io/loop.hpp"
+#include "io/process_table.hpp"
 #include "side/real_stage.hpp"
 
 namespace ordeal {
@@ -9,16 +10,20 @@ namespace {
 // A thread's stage, and the plan that it points into.
 class StageHolder {
  public:
-  Trace run(const Workers::Job& job) {
+  explicit StageHolder(PreparedFolders& prepared) : prepared_(prepared) {}
+
+  Trace run(const Workers::Job& job, bool overlaps, std::vector<std::string>& remarks) {
     if (plan_ != job.plan) {
       stage_.reset();
       plan_ = job.plan;
-      stage_.emplace(*plan_);
+      stage_.emplace(*plan_, &prepared_);
     }
-    stage_->allow_reuse(!job.fresh);
+    stage_->allow({.reuse = !job.fresh, .overlap = overlaps && !job.alone, .skip = !job.real_time});
     try {
       Trace trace = job.work(*stage_);
       trace.reused_processes = stage_->is_reused();
+      trace.skipped = stage_->skipped();
+      remarks = stage_->remarks();
       stage_->close();
       return trace;
     } catch (const Aborted&) {
@@ -31,6 +36,7 @@ class StageHolder {
   }
 
  private:
+  PreparedFolders& prepared_;
   std::shared_ptr<const Plan> plan_;
   std::optional<RealStage> stage_;
 };
@@ -53,6 +59,8 @@ std::future<Trace> Workers::start(Job job) {
   const std::scoped_lock lock(mutex_);
   if (idle_.empty() && workers_.size() < most_) {
     Worker& worker = workers_.emplace_back();
+    // One job means one pair at a time. Jobs beyond the cores have no core to start a pair on.
+    worker.overlaps = most_ > 1 && workers_.size() <= usable_cores();
     try {
       worker.thread = std::thread([this, &worker] { serve(worker); });
     } catch (const std::system_error&) {
@@ -75,7 +83,7 @@ std::future<Trace> Workers::start(Job job) {
 
 void Workers::serve(Worker& worker) {
   std::optional<Loop> loop;
-  StageHolder stage;
+  StageHolder stage(prepared_);
   std::unique_lock lock(mutex_);
   while (true) {
     worker.woken.wait(lock, [&] { return worker.given || closing_; });
@@ -85,13 +93,15 @@ void Workers::serve(Worker& worker) {
     lock.unlock();
     std::optional<Trace> trace;
     std::exception_ptr failure;
+    std::vector<std::string> remarks;
     try {
       if (!loop) loop.emplace(&worker.aborted);
-      trace = stage.run(queued.job);
+      trace = stage.run(queued.job, worker.overlaps, remarks);
     } catch (...) {
       failure = std::current_exception();
     }
     lock.lock();
+    remarks_.insert(remarks.begin(), remarks.end());
     // It is free before its result is seen, so that the next job comes to this thread and its processes.
     if (queue_.empty()) {
       idle_.push_back(&worker);
@@ -117,6 +127,11 @@ void Workers::wait_for_news(size_t& seen, Duration longest) {
   std::unique_lock lock(mutex_);
   news_.wait_for(lock, longest, [&] { return ended_ != seen; });
   seen = ended_;
+}
+
+std::set<std::string> Workers::take_remarks() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(remarks_, {});
 }
 
 bool Workers::is_idle() {

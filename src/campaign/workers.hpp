@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "replay/trace.hpp"
+#include "side/prepared.hpp"
 
 namespace ordeal {
 
@@ -17,6 +18,8 @@ class Workers {
     std::shared_ptr<const Plan> plan;
     bool fresh = true;  // else wiped processes will do
     std::function<Trace(Stage&)> work;
+    bool alone = false;  // it confirms or times, so no process is started ahead for it, or during it
+    bool real_time = false;
   };
 
   explicit Workers(size_t most) : most_(most) {}
@@ -33,6 +36,8 @@ class Workers {
   // Waits until another job has ended, or for so long. `seen` counts the jobs that the caller knows have.
   void wait_for_news(size_t& seen, Duration longest);
   bool is_idle();
+  // What the sides could not do of what was asked, each once.
+  std::set<std::string> take_remarks();
 
  private:
   struct Queued {
@@ -44,11 +49,14 @@ class Workers {
     std::condition_variable woken;
     std::optional<Queued> given;
     std::thread thread;
+    bool overlaps = false;
   };
 
   void serve(Worker& worker);
 
   size_t most_;
+  PreparedFolders prepared_;
+  std::set<std::string> remarks_;
   std::mutex mutex_;
   std::condition_variable news_;
   std::deque<Queued> queue_;

@@ -38,6 +38,7 @@ struct FaultKind {
   bool upgrades = false;  // at most once, and the new side runs old's program until it is cleared
   bool lingers = false;   // `wipe` cannot undo it, so the processes are not used again
   bool offline = false;   // it pays most while the process is down
+  bool moves_clock = false;
 
   bool is_instant() const { return clear == nullptr; }
 };

@@ -54,6 +54,9 @@ class Levers {
   using FileEdit = std::function<std::optional<std::string>(std::string content)>;
   virtual void edit_files(const std::vector<std::string>& globs, const FileEdit& edit) = 0;
 
+  // Gives `move` the time of day; it answers with the new one.
+  virtual void move_clock(const std::function<WallTime(WallTime)>& move) = 0;
+
   // Runs the fault's `start` or `clear`.
   virtual Json run_hook(std::string_view name) = 0;
 };

@@ -16,6 +16,7 @@
   KIND(truncate)                 \
   KIND(custom)                   \
   KIND(damage)                   \
+  KIND(clock)                    \
   KIND(disconnect)
 
 namespace ordeal {

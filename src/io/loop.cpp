@@ -42,6 +42,7 @@ struct Task::Fiber {
   FiberSanitizers sanitizers;
   bool done = false;
   bool cancelled = false;
+  bool has_news = true;  // it is ready for some other reason than a deadline
   std::exception_ptr failure;
   Signal finished;
 
@@ -58,6 +59,7 @@ struct Task::Fiber {
   }
 
   void suspend() {
+    has_news = false;
     sanitizers.leaving(false);
     resumer = std::move(resumer).resume();
     sanitizers.entered();
@@ -162,6 +164,7 @@ bool Signal::wait(Deadline deadline) {
     waiter.fiber->suspend();
   } else {
     run_until_awake(loop, waiter);
+    loop.own_stack_has_news = false;
   }
   return waiter.notified;
 }
@@ -169,6 +172,7 @@ bool Signal::wait(Deadline deadline) {
 void Signal::notify() {
   for (Waiter* waiter : waiters_) {
     waiter->notified = true;
+    (waiter->fiber != nullptr ? waiter->fiber->has_news : this_loop->own_stack_has_news) = true;
     waiter->wake();
   }
 }
@@ -179,6 +183,11 @@ void yield_turn() {
   const auto turn = std::make_shared<Signal>();
   boost::asio::post(this_loop->io, [turn] { turn->notify(); });
   turn->wait(no_deadline);
+}
+
+bool is_loop_idle() {
+  this_loop->io.poll();
+  return !this_loop->own_stack_has_news && std::ranges::none_of(this_loop->ready, &Task::Fiber::has_news);
 }
 
 Task::Task(std::function<void()> work) : fiber_(std::make_unique<Fiber>()) {

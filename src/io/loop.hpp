@@ -32,6 +32,8 @@ class Loop {
 void sleep_for(Duration duration);
 // Lets everything that is ready run once.
 void yield_turn();
+// Whether nothing has arrived that some task has yet to handle. Deadlines do not count, and it does not wait.
+bool is_loop_idle();
 
 // Wakes whoever waits on it.
 class Signal {

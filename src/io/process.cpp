@@ -236,6 +236,8 @@ bool Process::wait_until_gone(Deadline deadline) {
 
 bool Process::has_ended() { return wait_until_gone({}) || wait_status_.value_or(0) != 0; }
 
+pid_t Process::keeper_pid() const { return keeper_ ? keeper_->process.id() : 0; }
+
 int Process::exit_code() const {
   const int status = wait_status_.value_or(0);
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

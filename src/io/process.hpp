@@ -40,9 +40,13 @@ class Process {
   int exit_code() const;
   std::string describe_end() const;
   pid_t pid() const { return pid_; }
+  // The ancestor of all that it starts; 0 if it never ran.
+  pid_t keeper_pid() const;
 
   void terminate() { ask(keeper::Request::Kind::terminate); }
   void kill();
+  // Kills it without waiting, so that the destructor need not either.
+  void abandon() { ask(keeper::Request::Kind::kill); }
   void pause();
   void resume() { ask(keeper::Request::Kind::resume); }
 

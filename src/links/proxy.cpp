@@ -40,7 +40,7 @@ Proxy::Entrance::Entrance(Proxy& proxy, int port, bool direct)
         while (true) proxy.admit(listener.accept(), direct);
       }) {}
 
-Proxy::Proxy(const Link& link) : link_(link) {
+Proxy::Proxy(const Link& link, Timeline& timeline) : link_(link), timeline_(timeline) {
   entrance_.emplace(*this, port_.number(), false);
   if (link.has_direct && !link.program && !link.to)
     direct_entrance_.emplace(*this, direct_port_.emplace(Port::For::ordeal).number(), true);
@@ -83,6 +83,10 @@ bool Proxy::drop_connections() {
       std::ranges::any_of(connections_, [](const Connection& one) { return !one.direct && !one.task->is_done(); });
   std::erase_if(connections_, [](const Connection& connection) { return !connection.direct; });
   return any;
+}
+
+bool Proxy::awaits_dependency() const {
+  return std::ranges::any_of(connections_, [](const Connection& one) { return one.forwarded && !one.task->is_done(); });
 }
 
 LinkTrouble Proxy::receive(Connection& connection, const std::string& call, const std::string& kind,

@@ -6,6 +6,7 @@
 #include "drivers/http_message.hpp"
 #include "io/ports.hpp"
 #include "io/stream.hpp"
+#include "io/timeline.hpp"
 #include "plan/plan.hpp"
 
 namespace ordeal {
@@ -16,7 +17,7 @@ bool route_matches(std::string_view pattern, const std::string& call, Link::Prot
 // Stands between one side and one dependency: injects faults, records calls, and answers for a stub.
 class Proxy {
  public:
-  explicit Proxy(const Link& link);
+  Proxy(const Link& link, Timeline& timeline);
 
   const Link& link() const { return link_; }
   Endpoint front() const { return {.port = port_.number()}; }
@@ -30,6 +31,8 @@ class Proxy {
   void end_trouble(const void* owner);
   // Whether there were any.
   bool drop_connections();
+  // Whether a real dependency owes a reply.
+  bool awaits_dependency() const;
 
   // Calls are recorded only between these two.
   void start_recording();
@@ -40,8 +43,9 @@ class Proxy {
     explicit Connection(Stream stream) : caller(std::move(stream)) {}
     Stream caller;
     bool direct = false;
-    bool listening = true;  // for the caller's next bytes
-    bool hanging = false;   // something on it was swallowed
+    bool listening = true;   // for the caller's next bytes
+    bool hanging = false;    // something on it was swallowed
+    bool forwarded = false;  // the dependency owes it a reply
     std::optional<Task> task;
   };
   struct Trouble {
@@ -77,6 +81,7 @@ class Proxy {
   void serve_relay(Connection& connection);
 
   const Link& link_;
+  Timeline& timeline_;
   Port port_{Port::For::ordeal};
   std::optional<Port> direct_port_;
   Endpoint target_;

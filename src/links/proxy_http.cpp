@@ -132,7 +132,9 @@ bool Proxy::answer_http(Connection& connection, const HttpMessage& request, std:
 
   std::optional<Forwarded> answer;
   if (link_.program || link_.to) {
+    connection.forwarded = true;
     answer = forward(target_, request, wire, upstream);
+    connection.forwarded = false;
   } else {
     answer = {stub != nullptr ? *stub : json_response(404, object_of("error", "the stub has no route " + call))};
   }
@@ -150,7 +152,7 @@ bool Proxy::answer_http(Connection& connection, const HttpMessage& request, std:
   if (cut)
     bytes.resize(bytes.size() -
                  std::min(response.body.empty() ? bytes.size() / 2 : (response.body.size() + 1) / 2, bytes.size()));
-  if (fate.delay > Duration::zero()) sleep_for(fate.delay);
+  if (fate.delay > Duration::zero()) timeline_.sleep_for(fate.delay);
   if (connection.caller.write(bytes, deadline_in(longest_link_wait)) != Stream::Status::ok) return false;
   if (cut || !keep_alive) close_gently(connection);
   return !cut && keep_alive;

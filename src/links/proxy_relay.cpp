@@ -64,6 +64,7 @@ class Proxy::Relay {
     if (fate.request != LinkTrouble::Request::deliver) return false;
     if (!is_resp_) fates_.clear();
     fates_.push_back(fate);
+    connection_.forwarded = true;
     return upstream_.write(bytes, no_deadline) == Stream::Status::ok;
   }
 
@@ -72,13 +73,14 @@ class Proxy::Relay {
     if (!fates_.empty()) {
       fate = fates_.front();
       fates_.pop_front();
+      connection_.forwarded = !fates_.empty();
     } else if (proxy_.trouble_ && !proxy_.trouble_->aim.is_narrowed() &&
                proxy_.trouble_->what.request == LinkTrouble::Request::swallow) {
       fate.answer = LinkTrouble::Answer::swallow;  // a greeting or a push meets the black hole too
     }
     if (fate.answer == LinkTrouble::Answer::swallow) connection_.hanging = swallowing_replies_ = true;
     if (swallowing_replies_) return true;
-    if (fate.delay > Duration::zero()) sleep_for(fate.delay);
+    if (fate.delay > Duration::zero()) proxy_.timeline_.sleep_for(fate.delay);
     if (fate.answer == LinkTrouble::Answer::corrupt)
       is_resp_ ? corrupt_resp(bytes) : corrupt_bytes(std::span(bytes).last((bytes.size() + 1) / 2));
     if (fate.answer == LinkTrouble::Answer::truncate) bytes.resize(bytes.size() / 2);

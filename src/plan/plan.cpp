@@ -51,6 +51,11 @@ bool Plan::needs_one_job() const {
          std::ranges::any_of(links, [](const Link& link) { return link.to.has_value(); });
 }
 
+bool Plan::has_clock() const {
+  return programs.old_side.has_clock || programs.new_side.has_clock ||
+         std::ranges::any_of(links, [](const Link& link) { return link.program && link.program->has_clock; });
+}
+
 std::vector<const Fault*> ActiveFaults::apply(const Plan& plan, const Event& event) {
   const Fault* started = event.kind == Event::Kind::fault ? plan.find_fault(event.name) : nullptr;
   if (started != nullptr && !can_start(*started)) return {};

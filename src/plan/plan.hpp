@@ -51,7 +51,11 @@ struct Program {
   std::optional<Hook> wipe;
   std::set<std::string> port_names;
   bool tmpfs = true;
+  bool virtual_time = false;
+  bool has_clock = false;  // ordeal sets its time of day: for `virtual_time`, or a fault that moves it
+  bool seed_random = false;
 
+  bool needs_shim() const { return has_clock || seed_random; }
   std::vector<const Template*> start_templates() const;
   // Whether the way it starts depends on such a template.
   bool start_reads(Template::Hole::Source source) const;
@@ -180,6 +184,8 @@ struct Plan {
   Json vars_for(const Story& story) const;
   // Both sides, or a dependency, are shared between stories, so only one can run at a time.
   bool needs_one_job() const;
+  // Whether a story's `now` means anything.
+  bool has_clock() const;
 
   std::deque<Schema> schemas;
   std::map<std::string, size_t> operation_index;

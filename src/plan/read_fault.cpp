@@ -49,6 +49,13 @@ void read_fault_target(const PlanReading& reading, const Field& field, Fault& fa
   }
 }
 
+void give_clocks(Plan& plan, const Fault& fault) {
+  if (fault.links.empty()) plan.programs.old_side.has_clock = plan.programs.new_side.has_clock = true;
+  for (Link& link : plan.links) {
+    if (link.program && std::ranges::count(fault.links, link.name) > 0) link.program->has_clock = true;
+  }
+}
+
 }  // namespace
 
 Fault read_fault(PlanReading& reading, const Field& field) {
@@ -58,6 +65,10 @@ Fault read_fault(PlanReading& reading, const Field& field) {
   fault.kind = find_fault_kind(field.require("kind").name_among(fault_kind_names(), "fault kind"));
   if (fault.kind == nullptr) return fault;
   read_fault_target(reading, field, fault);
+  if (fault.kind->moves_clock) {
+    field.exactly_one_of({"by", "to"});
+    give_clocks(reading.plan, fault);
+  }
 
   const std::vector<std::string> args = keys_of(field["args"]);
   std::vector<std::string> keys{"kind", "link", "args", "weight", "when"};

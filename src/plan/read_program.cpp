@@ -9,8 +9,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const std::vector<std::string> program_keys{"driver",  "run",   "address", "env",     "cwd",  "files",
-                                            "prepare", "ready", "timeout", "headers", "wipe", "tmpfs"};
+const std::vector<std::string> program_keys{"driver", "run",     "address",      "env",        "cwd",
+                                            "files",  "prepare", "ready",        "timeout",    "headers",
+                                            "wipe",   "tmpfs",   "virtual_time", "seed_random"};
 
 StartFile read_start_file(PlanReading& reading, const Field& field) {
   StartFile file{.path = reading.templates.read_text(field.key(), field, {})};
@@ -72,6 +73,12 @@ Program read_program(PlanReading& reading, const Field& field, const std::string
   read_readiness(reading, field["ready"], program);
   program.timeout = field["timeout"].duration(5s);
   program.tmpfs = field["tmpfs"].flag(true);
+  program.has_clock = program.virtual_time = field["virtual_time"].flag();
+  program.seed_random = field["seed_random"].flag();
+  if (program.address && program.needs_shim()) {
+    const Field wanted = field[program.virtual_time ? "virtual_time" : "seed_random"];
+    wanted.complain_of_key(fmt::format("`{}` needs `run`: it works from inside the process", wanted.key()));
+  }
   field["headers"].members();
   program.headers = templates.read(field["headers"], {.escape = Escape::header});
   if (field["wipe"]) program.wipe = read_hook(reading, field["wipe"], program.driver);

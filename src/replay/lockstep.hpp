@@ -15,6 +15,7 @@ struct PlayOptions {
   std::optional<Role> only;  // one side alone, against `expect`
   bool with_interface = true;
   bool timed = false;            // only the operations matter: no probe is asked unless a `yields` needs it
+  bool real_time = false;        // no wait is skipped
   bool keep = false;             // the recording, the shown steps and the logs
   bool learn_from = false;       // the experiences that guide the search
   bool strict = false;           // stop at an event whose `when` or `pick` does not hold

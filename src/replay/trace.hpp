@@ -26,6 +26,7 @@ struct Trace {
 
   Tally tally;
   Duration operation_time{};
+  Duration skipped{};                   // by virtual time
   std::vector<Experience> experiences;  // one for each event, for the search
   std::vector<Circumstances> circumstances;
 

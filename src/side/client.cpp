@@ -2,7 +2,8 @@
 
 namespace ordeal {
 
-Client::Client(const Driver& driver, Endpoint endpoint) : driver_(&driver), endpoint_(std::move(endpoint)) {
+Client::Client(const Driver& driver, Endpoint endpoint, Timeline& timeline)
+    : driver_(&driver), endpoint_(std::move(endpoint)), timeline_(timeline) {
   state.host = endpoint_.text();
 }
 
@@ -47,19 +48,25 @@ Client::Connection* Client::open(const std::string& name, Deadline deadline) {
               .first->second;
 }
 
-Reply Client::read_reply(Connection& connection, Deadline deadline) {
+Reply Client::read_reply(Connection& connection, Deadline moment) {
   std::optional<Reply> reply = connection.codec->decode({});
   while (!reply) {
-    const Stream::Read read = connection.in.read(deadline);
+    Stream::Read read;
+    timeline_.wait(moment, [&](Deadline until) {
+      read = connection.in.read(until);
+      return read.status != Stream::Status::timeout;
+    });
     if (read.status == Stream::Status::closed)
       return connection.codec->decode_end().value_or(Reply::failed(Failure::reset));
     if (read.status == Stream::Status::ok) reply = connection.codec->decode(read.bytes);
-    if (!reply && Clock::now() >= deadline && !connection.in.is_readable()) return Reply::failed(Failure::timeout);
+    if (!reply && timeline_.now() >= moment && !connection.in.is_readable()) return Reply::failed(Failure::timeout);
   }
   return std::move(*reply);
 }
 
-std::vector<Reply> Client::exchange(std::span<const Json> sends, const std::string& name, Deadline deadline) {
+std::vector<Reply> Client::exchange(std::span<const Json> sends, const std::string& name, Duration timeout) {
+  const Deadline moment = timeline_.now() + timeout;
+  const Deadline deadline = timeline_.to_real(moment);
   Connection* connection = open(name, deadline);
   if (connection == nullptr) return {Reply::failed(Failure::down)};
   std::string bytes;
@@ -71,7 +78,7 @@ std::vector<Reply> Client::exchange(std::span<const Json> sends, const std::stri
   std::vector<Reply> replies;
   bool failed = false;
   while (replies.size() < sends.size() && !failed)
-    failed = is_failure(replies.emplace_back(read_reply(*connection, deadline)).outcome);
+    failed = is_failure(replies.emplace_back(read_reply(*connection, moment)).outcome);
   ever_answered_ = ever_answered_ || !failed;
   if (!connection->out && (failed || !connection->codec->keeps_connection())) connections_.erase(name);
   return replies;

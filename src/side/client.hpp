@@ -2,13 +2,14 @@
 
 #include "drivers/driver.hpp"
 #include "io/stream.hpp"
+#include "io/timeline.hpp"
 
 namespace ordeal {
 
 // ordeal's connections to one service, by name, each with its codec.
 class Client {
  public:
-  Client(const Driver& driver, Endpoint endpoint);
+  Client(const Driver& driver, Endpoint endpoint, Timeline& timeline);
 
   // For the stdio driver: the one connection, whatever name is asked for.
   void attach_pipes(Stream to_service, Stream from_service);
@@ -19,7 +20,7 @@ class Client {
   void forget_story();
 
   // Sends them all, then reads one reply for each. After a failure there are no more replies.
-  std::vector<Reply> exchange(std::span<const Json> sends, const std::string& connection, Deadline deadline);
+  std::vector<Reply> exchange(std::span<const Json> sends, const std::string& connection, Duration timeout);
 
   ClientState state;
 
@@ -31,10 +32,11 @@ class Client {
   };
 
   Connection* open(const std::string& name, Deadline deadline);
-  static Reply read_reply(Connection& connection, Deadline deadline);
+  Reply read_reply(Connection& connection, Deadline moment);
 
   const Driver* driver_;
   Endpoint endpoint_;
+  Timeline& timeline_;
   std::map<std::string, Connection> connections_;
   size_t bytes_sent_ = 0;
   bool ever_answered_ = false;

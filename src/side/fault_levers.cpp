@@ -109,6 +109,11 @@ void RealSide::FaultLevers::edit_files(const std::vector<std::string>& globs, co
   }
 }
 
+void RealSide::FaultLevers::move_clock(const std::function<WallTime(WallTime)>& move) {
+  *felt_ = true;
+  for (Service* service : services_) service->move_clock(move);
+}
+
 Json RealSide::FaultLevers::run_hook(std::string_view name) {
   side_.start_recording();
   Service& service = side_.service_;

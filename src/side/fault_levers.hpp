@@ -23,6 +23,7 @@ class RealSide::FaultLevers : public Levers {
   void heal_links() override;
   void drop_connections() override;
   void edit_files(const std::vector<std::string>& globs, const FileEdit& edit) override;
+  void move_clock(const std::function<WallTime(WallTime)>& move) override;
   Json run_hook(std::string_view name) override;
 
  private:

@@ -8,21 +8,26 @@
 namespace ordeal {
 
 RealSide::RealSide(const Plan& plan, Role role, Role first, Role final)
-    : plan_(plan), program_(first), final_program_(final), service_(plan, plan.programs[first], role_name(role)) {
+    : plan_(plan),
+      program_(first),
+      final_program_(final),
+      service_(plan, plan.programs[first], role_name(role), timeline_) {
   for (const Link& link : plan.links) {
-    Dependency& dependency = dependencies_.emplace_back(link);
+    Dependency& dependency = dependencies_.emplace_back(link, timeline_);
     if (link.program)
-      dependency.service.emplace(plan, *link.program, fmt::format("the link `{}` of {}", link.name, role_name(role)));
+      dependency.service.emplace(plan, *link.program, fmt::format("the link `{}` of {}", link.name, role_name(role)),
+                                 timeline_);
   }
 }
 
 RealSide::~RealSide() = default;
 
-void RealSide::set_story(const Json& vars, uint64_t seed) {
+void RealSide::set_story(const Json& vars, const Story& story) {
+  skipped_earlier_ = timeline_.skipped();
   vars_ = vars;
-  service_.set_story(&vars_, seed);
+  service_.set_story(&vars_, story);
   for (Dependency& dependency : dependencies_) {
-    if (dependency.service) dependency.service->set_story(&vars_, seed);
+    if (dependency.service) dependency.service->set_story(&vars_, story);
   }
   connect_links();
   for (Dependency& dependency : dependencies_) dependency.proxy.fill_in_stub(service_.scope());
@@ -53,23 +58,23 @@ void RealSide::connect_links() {
   }
 }
 
-std::optional<StartFailure> RealSide::start(const Json& vars, uint64_t seed) {
-  set_story(vars, seed);
+std::optional<StartFailure> RealSide::start(const Json& vars, const Story& story, PreparedFolders* prepared) {
+  set_story(vars, story);
   for (Dependency& dependency : dependencies_) {
     if (!dependency.service) continue;
-    if (auto failure = dependency.service->install()) return failure;
+    if (auto failure = dependency.service->install(prepared)) return failure;
     dependency.service->client().disconnect();
   }
-  return service_.install();
+  return service_.install(prepared);
 }
 
-bool RealSide::reuse(const Json& vars, uint64_t seed) {
+bool RealSide::reuse(const Json& vars, const Story& story) {
   // A fault that is still in force may have left anything behind, unless it is the proxy's own.
   const auto is_on_link = [](const auto& levers) { return levers->fault().kind->target == FaultKind::Target::link; };
   if (spoiled_ || !std::ranges::all_of(active_, is_on_link)) return false;
   while (!active_.empty()) clear_fault(active_.back()->fault(), Json::object());
   felt_.clear();
-  set_story(vars, seed);
+  set_story(vars, story);
   Observation unwanted;
   for (auto& [proxy, service] : dependencies_) {
     proxy.collect(unwanted);
@@ -95,6 +100,7 @@ void RealSide::start_recording() {
 
 Reply RealSide::perform(const Call& call, const Json& args, const Json& last) {
   start_recording();
+  service_.turn_entropy();
   const Scope scope = service_.scope(&args, &last);
   Reply reply = run_steps(call, scope);
   if (!call.await || !is_success(reply.outcome)) return reply;
@@ -107,14 +113,14 @@ Reply RealSide::run_steps(const Call& call, const Scope& scope) {
   std::optional<Reply> reply;
   for (const Call::Step& step : call.steps) {
     const Json request = step.send.expand(scope);
-    const Deadline deadline = step.repeat_while ? deadline_in(service_.program().timeout) : no_deadline;
+    const Deadline deadline = step.repeat_while ? timeline_.now() + service_.program().timeout : no_deadline;
     for (size_t sent = 0;; ++sent) {
       if (reply && is_failure(reply->outcome)) return std::move(*reply);
       const bool wanted =
           !reply ||
           (step.repeat_while ? step.repeat_while->holds(QueryInput(object_of("outcome", reply->outcome))) : sent == 0);
       if (!wanted) break;
-      if (sent == most_repeats || (sent > 0 && Clock::now() >= deadline)) return Reply::failed(Failure::timeout);
+      if (sent == most_repeats || (sent > 0 && timeline_.now() >= deadline)) return Reply::failed(Failure::timeout);
       reply = service_.send(request, call.connection, scope);
     }
   }
@@ -140,7 +146,7 @@ Json RealSide::clear_fault(const Fault& fault, const Json& last) {
 
 void RealSide::wait(Duration duration) {
   start_recording();
-  sleep_for(duration);
+  pass_time(duration);
 }
 
 void RealSide::collect_effects(Observation& observation) {

@@ -13,9 +13,20 @@ class RealSide : public Side {
   RealSide(const Plan& plan, Role role, Role first, Role final);
   ~RealSide() override;
 
-  std::optional<StartFailure> start(const Json& vars, uint64_t seed);
+  std::optional<StartFailure> start(const Json& vars, const Story& story, PreparedFolders* prepared);
+  // For one that was started ahead of its story.
+  void set_story(const Json& vars, const Story& story);
   // Makes it ready for another story without a restart. False if that cannot be done.
-  bool reuse(const Json& vars, uint64_t seed);
+  bool reuse(const Json& vars, const Story& story);
+  // Its own, then those of its links.
+  std::vector<Service*> services();
+
+  // real_side_time.cpp
+  bool can_skip_waits() const { return service_.follows_skips(); }
+  void skip_waits(bool wanted);
+  // Since its story began.
+  Duration skipped() const { return timeline_.skipped() - skipped_earlier_; }
+  void pass_time(Duration duration);
 
   Role program() const override { return program_; }
   Masks masks() const override;
@@ -33,13 +44,13 @@ class RealSide : public Side {
 
  private:
   struct Dependency {
-    explicit Dependency(const Link& link) : proxy(link) {}
+    Dependency(const Link& link, Timeline& timeline) : proxy(link, timeline) {}
     Proxy proxy;
     std::optional<Service> service;
   };
   class FaultLevers;
 
-  void set_story(const Json& vars, uint64_t seed);
+  bool skip_if_idle(Deadline limit, Duration least);
   void connect_links();
   void start_recording();
   Reply run_steps(const Call& call, const Scope& scope);
@@ -48,6 +59,8 @@ class RealSide : public Side {
   Role program_;
   Role final_program_;
   Json vars_;
+  Timeline timeline_;
+  Duration skipped_earlier_{};
   std::list<Dependency> dependencies_;
   Service service_;
   Prober prober_;

@@ -15,21 +15,25 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration least_stop_grace = 5s;
-constexpr Duration least_prepare_time = 120s;
 
 }  // namespace
 
-Service::Service(const Plan& plan, const Program& program, std::string name)
-    : plan_(plan), program_(&program), name_(std::move(name)), folder_(program.tmpfs) {
+Service::Service(const Plan& plan, const Program& program, std::string name, Timeline& timeline)
+    : plan_(plan), program_(&program), name_(std::move(name)), timeline_(timeline), folder_(program.tmpfs) {
+  // After an upgrade it runs the other program, on the same clock.
+  if (program.needs_shim() || plan.programs.old_side.needs_shim() || plan.programs.new_side.needs_shim())
+    shim_ = std::make_unique<Shim>();
   place_["dir"] = dir().string();
   ports_.emplace("port", Port::For::service);
   for (const std::string& port : program.port_names) ports_.emplace("port." + port, Port::For::service);
   for (const auto& [key, port] : ports_) place_[key] = port.number();
 }
 
-void Service::set_story(const Json* vars, uint64_t seed) {
+void Service::set_story(const Json* vars, const Story& story) {
   vars_ = vars;
-  seed_ = seed;
+  seed_ = story.seed;
+  if (shim_) shim_->set_time_of_day(story.now.value_or(WallTime::clock::now()));
+  turn_entropy();
   if (program_->address) place_["port"] = endpoint().port;
 }
 
@@ -83,6 +87,7 @@ Command Service::command_for(std::vector<std::string> words) const {
   for (auto variable = variables.begin(); variables.is_object() && variable != variables.end(); ++variable) {
     if (!variable->is_null()) command.environment[variable.key()] = json_to_bytes(*variable);
   }
+  if (program_->needs_shim()) shim_->preload_into(command, program_->has_clock, program_->seed_random);
   return command;
 }
 
@@ -95,26 +100,21 @@ StartFailure Service::failure(const std::vector<std::string>& words, std::string
           apply_masks(log().last_lines(log_start, lines_shown), plan_.secrets)};
 }
 
-std::optional<StartFailure> Service::install() {
-  write_files(nullptr);
-  if (program_->prepare) {
-    const CommandResult result = run(*program_->prepare, scope(), std::max(program_->ready_within, least_prepare_time));
-    log_.append(result.out);
-    if (result.end != CommandResult::End::exited || result.exit != 0) {
-      return failure(expand_command(*program_->prepare, scope()), "`prepare` failed: " + result.description, 0);
-    }
-  }
+std::optional<StartFailure> Service::install(PreparedFolders* prepared) {
+  if (auto failed = fill_folder(prepared)) return failed;
   if (auto failed = start()) return failed;
   if (program_->address && !wipe()) return failure({endpoint().text()}, "its `wipe` failed", 0);
   return std::nullopt;
 }
 
 std::optional<StartFailure> Service::start() {
-  if (!client_) client_.emplace(*program_->driver, endpoint());
+  if (!client_) client_.emplace(*program_->driver, endpoint(), timeline_);
   const size_t log_start = log_.end();
   state_ = State::starting;
+  turn_entropy();
   std::string problem = program_->run ? launch() : "";
   if (problem.empty()) problem = wait_until_ready(log_start);
+  if (problem.empty()) inspect_shim();
   state_ = problem.empty() ? State::up : State::down;
   client_->state.notifications.clear();
   if (problem.empty()) return std::nullopt;
@@ -205,6 +205,12 @@ void Service::take_down(bool gently) {
     log().remark("it did not stop, so SIGKILL");
   process_->kill();
   process_.reset();
+  if (shim_) shim_->forget_processes();
+}
+
+void Service::abandon() {
+  if (process_) process_->abandon();
+  for (const auto& leftover : leftovers_) leftover->abandon();
 }
 
 void Service::kill() { take_down(false); }
@@ -224,7 +230,7 @@ Json Service::restart() {
 void Service::switch_program(const Program& program) {
   ClientState kept = std::move(client_->state);
   earlier_program_ = std::exchange(program_, &program);
-  client_.emplace(*program.driver, endpoint());
+  client_.emplace(*program.driver, endpoint(), timeline_);
   client_->state.cookies = std::move(kept.cookies);
 }
 

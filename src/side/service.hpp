@@ -8,6 +8,8 @@
 #include "replay/side.hpp"
 #include "side/client.hpp"
 #include "side/log.hpp"
+#include "side/prepared.hpp"
+#include "side/shim.hpp"
 
 namespace ordeal {
 
@@ -15,11 +17,11 @@ namespace ordeal {
 class Service {
  public:
   // `name` is for messages. The folder and the ports are taken at once; nothing runs until `install`.
-  Service(const Plan& plan, const Program& program, std::string name);
+  Service(const Plan& plan, const Program& program, std::string name, Timeline& timeline);
 
   // What templates read. The links are added to it before `install`.
   Json& place() { return place_; }
-  void set_story(const Json* vars, uint64_t seed);
+  void set_story(const Json* vars, const Story& story);
   Scope scope(const Json* args = nullptr, const Json* last = nullptr) const {
     return {&place_, vars_, seed_, args, last};
   }
@@ -29,16 +31,19 @@ class Service {
   void add_masks(Masks& masks, const std::string& suffix) const;
 
   // service.cpp: its life
-  // Writes its files, runs `prepare`, and starts it.
-  std::optional<StartFailure> install();
+  // Writes its files, runs `prepare` or copies its work from `prepared`, and starts it.
+  std::optional<StartFailure> install(PreparedFolders* prepared);
   // Empties it for another story. False if it is not up, or the wipe fails.
   bool wipe();
   void kill();
   void stop();
+  // Begins its end, and does not wait.
+  void abandon();
   // Undoes one `kill` or `stop`, and starts it after the last. Gives the outcome.
   Json restart();
   void pause();
   void resume();
+  bool is_paused() const { return paused_; }
   void switch_program(const Program& program);
   // A stdio service is ready at once, so that it never came up shows only at its first request.
   const std::optional<StartFailure>& late_failure() const { return late_failure_; }
@@ -56,9 +61,23 @@ class Service {
   Client& client() { return *client_; }
   Log& log();
 
+  // service_shim.cpp: its clock and its entropy
+  bool follows_skips() const { return program_->virtual_time && shim_obstacle_.empty(); }
+  // What the plan asks of the shim and it cannot do; empty if all is well.
+  std::string shim_remark() const;
+  Family family(bool only_if_asleep) const;
+  void wait_until_asleep() const;
+  // How long a family that is asleep will stay so if left alone; empty if there is no telling.
+  std::optional<Duration> idle_for(const Family& family);
+  void skip(Duration by, const Family& family) { shim_->skip(by, family); }
+  void move_clock(const std::function<WallTime(WallTime)>& move);
+  void turn_entropy();
+
  private:
   enum class State { down, starting, up, exited };
 
+  std::optional<StartFailure> fill_folder(PreparedFolders* prepared);
+  void inspect_shim();
   std::optional<StartFailure> start();
   std::string launch();
   std::string wait_until_ready(size_t log_start);
@@ -76,12 +95,14 @@ class Service {
   std::string name_;
   const Json* vars_ = nullptr;
   uint64_t seed_ = 0;
+  Timeline& timeline_;
 
   // In the order that lets each outlive what uses it.
   ScratchFolder folder_;
   std::map<std::string, Port> ports_;
   Json place_ = Json::object();
   Log log_;
+  std::unique_ptr<Shim> shim_;
   std::optional<Client> client_;
   std::optional<Stream> output_;
   std::optional<Task> output_reader_;
@@ -95,6 +116,8 @@ class Service {
   bool restarted_ = false;
   std::vector<std::pair<Json, std::string>> queued_;  // requests and their connections, while it is paused
   std::optional<StartFailure> late_failure_;
+  std::string shim_obstacle_;
+  uint64_t entropy_turns_ = 0;
 };
 
 }  // namespace ordeal

@@ -43,8 +43,8 @@ std::vector<Reply> Service::send_all(std::span<const Json> requests, const std::
     return {Reply::failed(Failure::timeout)};
   }
   const bool is_exec = program_->driver->transport == Driver::Transport::command;
-  std::vector<Reply> replies = is_exec ? std::vector{exec(requests.front())}
-                                       : client_->exchange(requests, connection, deadline_in(program_->timeout));
+  std::vector<Reply> replies =
+      is_exec ? std::vector{exec(requests.front())} : client_->exchange(requests, connection, program_->timeout);
   if (state_ == State::up && is_failure(replies.back().outcome)) explain_failure(replies.back());
   return replies;
 }
@@ -114,12 +114,12 @@ Reply Service::run_hook(const Hook& hook, const Scope& scope) {
 }
 
 Reply Service::poll(const Poll& poll, const Scope& scope) {
-  const Deadline deadline = deadline_in(poll.within);
+  const Deadline began = timeline_.now();
   const Json request = poll.send.expand(scope);
-  for (Backoff backoff;; backoff.wait()) {
+  for (Backoff backoff;; timeline_.can_skip() ? timeline_.pass((timeline_.now() - began) / 12 + 1ms) : backoff.wait()) {
     Reply reply = send(request, spare_connection(), scope);
     if (state_ != State::up || poll.is_met_by(reply.outcome)) return reply;
-    if (Clock::now() >= deadline) return Reply::failed(Failure::timeout);
+    if (timeline_.now() >= began + poll.within) return Reply::failed(Failure::timeout);
   }
 }
 

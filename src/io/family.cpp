@@ -1,0 +1,84 @@
+#include "io/family.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <sstream>
+
+#include "io/descriptor.hpp"
+#include "io/process_table.hpp"
+
+namespace ordeal {
+namespace {
+
+std::string read_proc_file(int folder, const std::string& path) {
+  const Descriptor file(openat(folder, path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 4096> text;
+  const ssize_t count = file ? read(file.get(), text.data(), text.size()) : 0;
+  return {text.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))};
+}
+
+// Not every kernel is built with these lists.
+bool kernel_lists_children() {
+  static const bool does = access("/proc/thread-self/children", R_OK) == 0;
+  return does;
+}
+
+void add_children(int folder, const std::string& thread, std::vector<pid_t>& children) {
+  const std::string text = read_proc_file(folder, thread + "/children");
+  if (text.empty()) return;
+  std::istringstream words(text);
+  for (pid_t child = 0; words >> child;) children.push_back(child);
+}
+
+Duration cpu_time_of(pid_t process) {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &time) != 0) return Duration(-1);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+Family::Family(pid_t keeper, bool only_if_asleep) {
+  std::vector<pid_t> members;
+  if (kernel_lists_children()) {
+    add_children(AT_FDCWD, fmt::format("/proc/{0}/task/{0}", keeper), members);
+  } else {
+    members = descendants_of(keeper);
+  }
+  for (size_t at = 0; at < members.size() && (was_asleep_ || !only_if_asleep); ++at)
+    visit(members[at], members, only_if_asleep);
+}
+
+void Family::visit(pid_t process, std::vector<pid_t>& children, bool only_if_asleep) {
+  cpu_times_[process] = cpu_time_of(process);
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(fmt::format("/proc/{}/task", process).c_str()), closedir);
+  was_asleep_ = was_asleep_ && folder;
+  while (const dirent* entry = folder && (was_asleep_ || !only_if_asleep) ? readdir(folder.get()) : nullptr) {
+    const std::string thread = entry->d_name;
+    if (thread.starts_with('.')) continue;
+    threads_[std::stoi(thread)] = process;
+    const std::string status = read_proc_file(dirfd(folder.get()), thread + "/stat");
+    const size_t name_end = status.rfind(") ");
+    was_asleep_ = was_asleep_ && name_end != std::string::npos &&
+                  std::string_view("STZ").find(status[name_end + 2]) != std::string_view::npos;
+    if (kernel_lists_children()) add_children(dirfd(folder.get()), thread, children);
+  }
+}
+
+bool Family::has_slept_since() const {
+  return was_asleep_ &&
+         std::ranges::all_of(cpu_times_, [](const auto& entry) { return cpu_time_of(entry.first) == entry.second; });
+}
+
+pid_t Family::process_of(pid_t thread) const {
+  const auto found = threads_.find(thread);
+  return found == threads_.end() ? 0 : found->second;
+}
+
+}  // namespace ordeal
