@@ -59,6 +59,7 @@ file(CONFIGURE OUTPUT generated/build_places.hpp CONTENT [[
 #define ORDEAL_INSTALLED_RESOURCES "@CMAKE_INSTALL_PREFIX@/lib/ordeal"
 ]] @ONLY)
 target_include_directories(ordeal PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+include(report/html/embed.cmake)
 
 # The shim runs inside other people's programs, so it needs nothing but libc, and never a sanitizer's runtime.
 file(GLOB shim_sources CONFIGURE_DEPENDS shim/*.c)

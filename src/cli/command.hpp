@@ -16,6 +16,7 @@ Action add_shrink(CLI::App& app);
 Action add_check(CLI::App& app);
 Action add_record(CLI::App& app);
 Action add_accept(CLI::App& app);
+Action add_report(CLI::App& app);
 
 // The flags that commands share, and how a result is printed.
 class Common {
@@ -26,6 +27,7 @@ class Common {
   void add_effort();
   // --time and --fresh.
   void add_limits();
+  void add_junit();
   void add_stories(StoriesRequest& request, bool several);
 
   VarSettings vars() const;
@@ -38,9 +40,16 @@ class Common {
   CLI::App& command_;
   std::vector<std::string> assignments_;
   std::string time_;
+  std::string junit_;
   RunSettings settings_;
   bool json_ = false;
 };
+
+// Prints it for people or as JSON, and gives its exit code.
+int print_result(const Result& result, bool as_json);
+
+// A file that can be written, so that a mistake in its name shows before the night's run and not after it.
+CLI::Validator writable_file();
 
 // A whole number from `least` to `most`, with a plainer message than CLI11's.
 CLI::Validator whole_number(uint64_t least, uint64_t most = ~uint64_t{0});

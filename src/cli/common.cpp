@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "report/documents.hpp"
 #include "report/result_json.hpp"
 #include "report/terminal.hpp"
 
@@ -28,6 +29,10 @@ void Common::add_effort() {
 void Common::add_limits() {
   command_.add_option("--time", time_, "Bound the whole run, as in 30s, 10m or 8h")->type_name("D");
   command_.add_flag("--fresh", settings_.fresh, "New processes for every story, despite `wipe`");
+}
+
+void Common::add_junit() {
+  command_.add_option("--junit", junit_, "Also write JUnit XML")->type_name("FILE")->check(writable_file());
 }
 
 void Common::add_stories(StoriesRequest& request, bool several) {
@@ -63,13 +68,38 @@ RunSettings Common::settings() const {
 }
 
 int Common::print(const Result& result) const {
+  const int exit_code = print_result(result, json_);
+  try {
+    if (!junit_.empty()) write_file_atomically(junit_, result_to_junit(result));
+  } catch (const MachineryError& error) {
+    show_progress(fmt::format("error: {}", error.what()), true);
+    return exit_code == 0 ? 3 : exit_code;
+  }
+  return exit_code;
+}
+
+int print_result(const Result& result, bool as_json) {
   end_progress();
   // With --json, a person may still be watching.
-  for (const std::string& doubt : json_&& result.findings.empty() ? result.doubts : std::vector<std::string>())
+  for (const std::string& doubt : as_json&& result.findings.empty() ? result.doubts : std::vector<std::string>())
     show_progress("inconclusive: " + doubt, true);
-  const bool written = print_out(json_ ? to_pretty_text(result_to_json(result))
-                                       : result_to_terminal(result, wants_colour(STDOUT_FILENO)));
+  const bool written = print_out(as_json ? to_pretty_text(result_to_json(result))
+                                         : result_to_terminal(result, wants_colour(STDOUT_FILENO)));
   return written || result.exit_code() != 0 ? result.exit_code() : 3;
+}
+
+CLI::Validator writable_file() {
+  return {[](const std::string& name) -> std::string {
+            std::error_code ignored;
+            if (!fs::path(name).has_filename() || fs::is_directory(name, ignored))
+              return fmt::format("expected a file's name, not `{}`", name);
+            // Folders on the way will be made.
+            fs::path nearest = fs::absolute(name);
+            while (!fs::exists(nearest, ignored) && nearest.has_relative_path()) nearest = nearest.parent_path();
+            const bool is_blocked = nearest != fs::absolute(name) && !fs::is_directory(nearest, ignored);
+            return is_blocked || access(nearest.c_str(), W_OK) != 0 ? fmt::format("cannot write `{}`", name) : "";
+          },
+          ""};
 }
 
 CLI::Validator whole_number(uint64_t least, uint64_t most) {

@@ -25,6 +25,7 @@ void turn_off(const std::string& name, SearchSettings& search) {
     return;
   }
   std::vector<std::string> names;
+  names.reserve(switches.size());
   for (const auto& entry : switches) names.push_back(entry.first);
   throw BadInput(fmt::format("--without {}: there is no such technique", name), suggest_name(name, names));
 }
@@ -46,6 +47,7 @@ Action add_fuzz(CLI::App& app) {
   const auto common = std::make_shared<Common>(command);
   common->add_effort();
   common->add_limits();
+  common->add_junit();
   CLI::Option* seed = command.add_option("--seed", request.seed, "Where the stories come from (random, printed)")
                           ->type_name("N")
                           ->check(whole_number(0));

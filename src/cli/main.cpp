@@ -16,6 +16,7 @@ Examples:
   ordeal fuzz plan.json --time 10m   search for differences
   ordeal replay story.json           does it still differ?
   ordeal shrink story.json           cut it down to what matters
+  ordeal report out --html out.html  read it in a browser
 
 Exit codes:
   0 no divergence observed   1 divergent   2 bad usage, plan or story
@@ -45,7 +46,7 @@ int run(int count, char** words) {
   app.require_subcommand(1);
   app.get_formatter()->column_width(26);
   std::vector<Action> actions;
-  for (const auto add : {add_fuzz, add_replay, add_shrink, add_check, add_record, add_accept})
+  for (const auto add : {add_fuzz, add_replay, add_shrink, add_check, add_record, add_accept, add_report})
     actions.push_back(add(app));
   app.footer(overview);
   if (count == 1) {

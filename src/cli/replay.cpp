@@ -9,6 +9,7 @@ Action add_replay(CLI::App& app) {
   const auto common = std::make_shared<Common>(command);
   common->add_stories(*request, true);
   common->add_effort();
+  common->add_junit();
   command.add_option("--side", *side, "Run one side alone against the story's `expect`")
       ->type_name("old|new")
       ->check(CLI::IsMember({"old", "new"}).description(""));

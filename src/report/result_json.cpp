@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "report/abridge.hpp"
+#include "report/summary.hpp"
+
 namespace ordeal {
 namespace {
 
@@ -14,19 +17,41 @@ Json list_to_json(const Items& items, const Convert& convert) {
   return list;
 }
 
+// A result repeats every step of every finding, and is written again at each checkpoint.
+Json observation_to_json(const Json& observation) {
+  constexpr size_t most_bytes_of_part = size_t{16} << 10U;
+  if (!observation.is_object()) return observation;
+  Json json = Json::object();
+  for (const auto& [part, value] : observation.items()) append_member(json, part, abridge(value, most_bytes_of_part));
+  return json;
+}
+
+Json shown_mismatch_to_json(const Mismatch& mismatch) {
+  constexpr size_t most_bytes_of_value = size_t{1} << 20U;
+  Json json = mismatch_to_json(mismatch);
+  for (Json& value : json) value = abridge(value, most_bytes_of_value);
+  return json;
+}
+
+Json interval_to_json(size_t attempted, size_t reproduced) {
+  const Interval interval = reproduction_interval(attempted, reproduced);
+  return Json::array({to_thousandths(interval.low), to_thousandths(interval.high)});
+}
+
 Json shown_step_to_json(const ShownStep& step) {
   Json json{{"step", step.step}, {"event", step.event}, {"faults", step.faults}};
   if (step.skipped) json["skipped"] = true;
-  for (const Role role : both_roles) json[role_name(role)] = step.observations[role];
+  for (const Role role : both_roles) json[role_name(role)] = observation_to_json(step.observations[role]);
   json["kinds"] = {{"old", step.kinds.old_side}, {"new", step.kinds.new_side}};
   return json;
 }
 
 Json uses_to_json(const std::map<std::string, Tally::Use>& uses) {
+  constexpr size_t most_bytes_of_sample = 4000;
   Json json = Json::object();
   for (const auto& [name, use] : uses) {
     Json& entry = append_member(json, name, {{"tried", use.tried}, {"worked", use.worked}});
-    if (use.worked == 0 && !use.sample.is_null()) entry["sample"] = use.sample;
+    if (use.worked == 0 && !use.sample.is_null()) entry["sample"] = abridge(use.sample, most_bytes_of_sample);
   }
   return json;
 }
@@ -44,6 +69,7 @@ Json coverage_to_json(const Tally& tally) {
 
 Json replayed_to_json(const Replayed& replayed) {
   Json json{{"story", replayed.story_file}, {"attempted", replayed.attempted}, {"reproduced", replayed.reproduced}};
+  json["interval"] = interval_to_json(replayed.attempted, replayed.reproduced);
   if (!replayed.id.empty()) json["id"] = replayed.id;
   if (!replayed.remark.empty()) json["remark"] = replayed.remark;
   if (replayed.inconclusive) json["inconclusive"] = true;
@@ -65,7 +91,7 @@ Json performance_to_json(const Performance& performance) {
 
 Json finding_to_json(const Finding& finding) {
   Json json{{"id", finding.id}, {"contract", contract_name(finding.contract)}};
-  json.update(mismatch_to_json(finding.mismatch));
+  json.update(shown_mismatch_to_json(finding.mismatch));
   json.update(Json{{"story", finding.story_file},
                    {"original_length", finding.original_length},
                    {"length", finding.length},
@@ -73,6 +99,7 @@ Json finding_to_json(const Finding& finding) {
                    {"replays", finding.replays},
                    {"attempted", finding.attempted},
                    {"reproduced", finding.reproduced},
+                   {"interval", interval_to_json(finding.attempted, finding.reproduced)},
                    {"flaky", finding.flaky},
                    {"varies", finding.varies},
                    {"other_attempts", finding.other_attempts},
@@ -86,7 +113,7 @@ Json finding_to_json(const Finding& finding) {
                    {"seed", finding.seed},
                    {"vars", finding.vars},
                    {"notes", finding.notes},
-                   {"also", list_to_json(finding.also, mismatch_to_json)},
+                   {"also", list_to_json(finding.also, shown_mismatch_to_json)},
                    {"steps", list_to_json(finding.steps, shown_step_to_json)},
                    {"afterwards", list_to_json(finding.afterwards, shown_step_to_json)},
                    {"logs", {{"old", finding.logs.old_side}, {"new", finding.logs.new_side}}}});

@@ -8,4 +8,7 @@ namespace ordeal {
 Json result_to_json(const Result& result);
 Json finding_to_json(const Finding& finding);
 
+// The reverse. Throws BadInput, which says what is wrong but not with which file.
+Result result_from_json(const Json& json);
+
 }  // namespace ordeal

@@ -3,20 +3,42 @@
 #include <fmt/format.h>
 
 #include "core/json_text.hpp"
+#include "report/summary.hpp"
 #include "report/wording.hpp"
 
 namespace ordeal {
 namespace {
 
+void write_reproducibility(Page& page, const Result& result) {
+  size_t attempts_column = 0;
+  for (const Replayed& one : result.replayed)
+    attempts_column = std::max(attempts_column, describe_attempts(one.attempted, one.reproduced).size());
+  const auto row = [&](std::string_view id, std::string_view attempts, std::string_view rate, std::string_view range) {
+    return fmt::format("{:<8}  {:<{}}  {:>4}  {}", id, attempts, attempts_column, rate, range);
+  };
+  const std::string indent(10, ' ');
+  page.line(row("finding", "attempts", "rate", "95% interval"), Page::Style::faint);
+  for (const Replayed& one : result.replayed) {
+    const bool has_rate = one.attempted > 0;
+    page.line(row(one.id.empty() ? "-" : one.id, describe_attempts(one.attempted, one.reproduced),
+                  has_rate ? fmt::format("{}%", 100 * one.reproduced / one.attempted) : "",
+                  has_rate ? describe_interval(one.attempted, one.reproduced) : ""));
+    page.line(indent + one.story_file, Page::Style::faint);
+    if (!one.remark.empty()) page.paragraph(indent, one.remark);
+    for (const Finding* finding : findings_of(result, one)) {
+      for (const auto& [what, count] : finding->other_attempts)
+        page.paragraph(indent, fmt::format("{}: {}", count_of(count, "attempt"), what));
+    }
+  }
+}
+
 void write_replayed(Page& page, const Result& result) {
   page.gap();
-  for (const Replayed& one : result.replayed) {
-    page.line(fmt::format("{}  {}", describe_attempts(one.attempted, one.reproduced), one.story_file));
-    if (!one.remark.empty()) page.paragraph("  ", one.remark);
-  }
+  if (!result.replayed.empty()) write_reproducibility(page, result);
   for (const Replayed& one : result.fixed) {
     page.line(fmt::format("fixed: {}  {}", one.id, describe_attempts(one.attempted, one.reproduced)),
               Page::Style::green);
+    if (!one.remark.empty()) page.paragraph("  ", one.remark);
   }
 }
 
@@ -93,23 +115,19 @@ void write_coverage(Page& page, const Result& result) {
 }
 
 void write_performance(Page& page, const Performance& performance) {
-  std::vector<std::string> limits;
-  if (performance.max_slowdown) limits.push_back(fmt::format("{}x", *performance.max_slowdown));
-  if (performance.max_seconds) limits.push_back(fmt::format("{} s", *performance.max_seconds));
   page.gap();
-  page.paragraph(
-      "performance: ",
-      fmt::format("{} budget ({}): new takes {:.2f}x as long; medians of {} samples, old {:.4f} s, new {:.4f} s",
-                  performance.within_budget ? "within" : "over", fmt::join(limits, ", "), performance.slowdown,
-                  performance.samples.new_side.size(), performance.seconds.old_side, performance.seconds.new_side),
-      performance.within_budget ? Page::Style::plain : Page::Style::red);
+  page.paragraph("performance: ", describe_performance(performance),
+                 performance.within_budget ? Page::Style::plain : Page::Style::red);
 }
 
-void write_verdict(Page& page, const Result& result) {
+void write_notes(Page& page, const Result& result) {
   page.gap();
   for (const std::string& note : result.notes) page.paragraph("note: ", note);
   for (const std::string& doubt : result.doubts)
     page.paragraph(result.findings.empty() ? "inconclusive: " : "warning: ", doubt, Page::Style::yellow);
+}
+
+void write_verdict(Page& page, const Result& result) {
   page.gap();
   for (const char* verdict : {"diverged", "matched", "not_checked"}) {
     std::vector<std::string> names;
@@ -118,17 +136,8 @@ void write_verdict(Page& page, const Result& result) {
     }
     if (!names.empty()) page.line(fmt::format("{:<13}{}", std::string(verdict) + ":", fmt::join(names, ", ")));
   }
-  std::string found;
-  if (const size_t groups = group_findings(result.findings).size(); groups > 0) {
-    found = count_of(result.findings.size(), "finding") +
-            (groups < result.findings.size() ? " in " + count_of(groups, "group") : "") + "; ";
-  }
   const Status status = result.status();
-  page.paragraph("",
-                 fmt::format("{}: {}{}, {}, {:.1f} s{}{}", status_name(status), found,
-                             count_of(result.tally.stories, "story", "stories"), count_of(result.tally.events, "event"),
-                             result.seconds, result.seed ? fmt::format(", seed {}", *result.seed) : "",
-                             result.interrupted ? ", interrupted" : ""),
+  page.paragraph("", fmt::format("{}: {}", status_name(status), describe_run(result)),
                  status == Status::divergent ? Page::Style::red
                  : result.exit_code() == 0   ? Page::Style::green
                                              : Page::Style::yellow);
@@ -157,7 +166,22 @@ std::string result_to_terminal(const Result& result, bool colour) {
   write_set_aside(page, result);
   write_coverage(page, result);
   if (result.performance) write_performance(page, *result.performance);
+  write_notes(page, result);
   write_verdict(page, result);
+  return page.text();
+}
+
+std::string finding_to_text(const Finding& finding) {
+  Page page(false);
+  write_finding(page, finding);
+  return page.text();
+}
+
+std::string remarks_to_text(const Result& result) {
+  Page page(false);
+  write_notes(page, result);
+  write_replayed(page, result);
+  write_set_aside(page, result);
   return page.text();
 }
 

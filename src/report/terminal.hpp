@@ -11,4 +11,9 @@ std::string diagnostics_to_terminal(const std::vector<Diagnostic>& diagnostics, 
 
 void write_finding(Page& page, const Finding& finding);
 
+// Parts of the terminal's report, without colour, for the other reports to quote.
+std::string finding_to_text(const Finding& finding);
+// Notes, doubts, what was replayed, and what was set aside.
+std::string remarks_to_text(const Result& result);
+
 }  // namespace ordeal

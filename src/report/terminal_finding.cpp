@@ -2,7 +2,7 @@
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
-#include "plan/template.hpp"
+#include "report/summary.hpp"
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
 
@@ -66,7 +66,10 @@ void write_values(Page& page, const Mismatch& mismatch, const PerSide<bool>& ran
 void write_differences(Page& page, const Finding& finding) {
   constexpr size_t most_others = 3;
   const ShownStep* last = finding.steps.empty() ? nullptr : &finding.steps.back();
-  const auto has_run = [&](Role role) { return last == nullptr || !last->observations[role].is_null(); };
+  // A finding that was read from its story alone has no observation of either side.
+  const auto has_run = [&](Role role) {
+    return last == nullptr || !last->observations[role].is_null() || last->observations[other_role(role)].is_null();
+  };
   const PerSide<bool> ran{has_run(Role::old_side), has_run(Role::new_side)};
   write_values(page, finding.mismatch, ran);
   // A status alone seldom says enough.
@@ -102,7 +105,7 @@ void write_evidence(Page& page, const Finding& finding) {
   if (finding.seed != 0) facts.push_back(fmt::format("story seed {}", finding.seed));
   for (const auto& [name, value] : finding.vars.items()) facts.push_back(name + "=" + to_plain_text(value));
   if (!facts.empty()) page.paragraph("  ", fmt::format("{}", fmt::join(facts, "; ")), Style::faint);
-  if (!finding.story_file.empty()) page.line("  ordeal replay " + shell_quote(finding.story_file));
+  if (!finding.story_file.empty()) page.line("  " + replay_command(finding));
 }
 
 }  // namespace

@@ -1,0 +1,160 @@
+// The page's data, already put into words. html/report.js lays it out, and only ever inserts it as text.
+
+#include <fmt/format.h>
+
+#include "core/bytes.hpp"
+#include "core/json_text.hpp"
+#include "report/abridge.hpp"
+#include "report/documents.hpp"
+#include "report/pane.hpp"
+#include "report/summary.hpp"
+#include "report/terminal.hpp"
+#include "report/wording.hpp"
+#include "report_page.hpp"
+
+namespace ordeal {
+namespace {
+
+Json step_view(const ShownStep& step, const Mismatch* mismatch, bool is_afterwards) {
+  const Json* fault = member(step.event, "fault");
+  Json view{{"number", is_afterwards          ? "then"
+                       : step.event.is_null() ? ""
+                       : step.step == 0       ? "setup"
+                                              : std::to_string(step.step)},
+            {"event", describe_event(step.event)},
+            {"faults", step.faults},
+            {"enables", fault != nullptr ? to_plain_text(*fault) : ""},
+            {"mismatch", mismatch != nullptr}};
+  const PerSide<Json> seen{step.observations.old_side,
+                           in_order_of(step.observations.old_side, step.observations.new_side)};
+  for (const Role role : both_roles) {
+    view[role_name(role)] = {
+        {"outcome", first_characters(describe_outcome(step, role), 40)},
+        {"lines", pane_lines(seen[role], seen[other_role(role)], mismatch != nullptr ? &mismatch->path : nullptr)}};
+  }
+  return view;
+}
+
+Json difference_view(const Mismatch& mismatch) {
+  constexpr size_t most_bytes = 2000;
+  const auto shown = [&](const std::optional<Json>& value) {
+    return describe_value(value ? std::optional(abridge(*value, most_bytes)) : std::nullopt);
+  };
+  return {{"path", format_path(mismatch.path)},
+          {"old", shown(mismatch.values.old_side)},
+          {"new", shown(mismatch.values.new_side)},
+          {"expected", mismatch.side.empty() ? "" : shown(mismatch.expected)}};
+}
+
+std::vector<std::string> facts_about(const Finding& finding) {
+  std::vector<std::string> facts{"seen in " + count_of(finding.count, "story", "stories")};
+  if (finding.length < finding.original_length) {
+    facts.push_back(fmt::format("shrunk from {} to {}{}", count_of(finding.original_length, "event"), finding.length,
+                                finding.minimal ? "" : ", cut short"));
+  }
+  if (finding.attempted > 0) {
+    facts.push_back(fmt::format("{} (95% interval {})", describe_attempts(finding.attempted, finding.reproduced),
+                                describe_interval(finding.attempted, finding.reproduced)));
+  }
+  for (const auto& [name, value] : finding.vars.items()) facts.push_back(name + "=" + to_plain_text(value));
+  return facts;
+}
+
+Json finding_view(const Finding& finding) {
+  Json steps = Json::array();
+  for (const ShownStep& step : finding.steps)
+    steps.push_back(step_view(step, &step == &finding.steps.back() ? &finding.mismatch : nullptr, false));
+  for (const ShownStep& step : finding.afterwards) steps.push_back(step_view(step, nullptr, true));
+  Json differences = Json::array({difference_view(finding.mismatch)});
+  for (const Mismatch& other : finding.also) differences.push_back(difference_view(other));
+  std::vector<std::string> notes = finding.notes;
+  for (const auto& [what, count] : finding.other_attempts)
+    notes.push_back(fmt::format("{}: {}", count_of(count, "attempt"), what));
+  if (finding.varies) notes.emplace_back("the differing values change from one attempt to the next");
+  return {{"id", finding.id},
+          {"headline", headline(finding)},
+          {"contract", contract_name(finding.contract)},
+          {"history", finding.history},
+          {"flaky", finding.flaky},
+          {"seconds", finding.found_after.seconds},
+          {"facts", facts_about(finding)},
+          {"notes", notes},
+          {"differences", std::move(differences)},
+          {"steps", std::move(steps)},
+          {"logs", {{"old", finding.logs.old_side}, {"new", finding.logs.new_side}}},
+          {"command", replay_command(finding)}};
+}
+
+// Lists, not objects: a name such as `__proto__` or `2` is no ordinary key in JavaScript.
+Json grid_view(const Result& result) {
+  const Tally& tally = result.tally;
+  std::set<std::string> faults{""};
+  std::map<std::string, std::map<std::string, size_t>> counts = tally.grid;
+  for (const auto& entry : tally.faults) faults.insert(entry.first);
+  for (const auto& entry : tally.operations) counts[entry.first];
+  for (const auto& row : counts) {
+    for (const auto& cell : row.second) faults.insert(cell.first);
+  }
+  std::map<std::pair<std::string, std::string>, Json> found;
+  for (const Finding& finding : result.findings) {
+    const std::string operation = to_plain_text(member_or_null(finding.mismatch.event, "op"));
+    for (const std::string& fault : finding.faults.empty() ? std::vector<std::string>{""} : finding.faults)
+      found[{operation, fault}].push_back(finding.id);
+  }
+  Json rows = Json::array();
+  for (auto& [operation, row] : counts) {
+    Json cells = Json::array();
+    for (const std::string& fault : faults) {
+      const Json& ids = found[{operation, fault}];
+      cells.push_back({{"count", row[fault]}, {"findings", ids.is_null() ? Json::array() : ids}});
+    }
+    rows.push_back({{"operation", operation}, {"cells", std::move(cells)}});
+  }
+  return {{"faults", faults}, {"rows", std::move(rows)}, {"idle", tally.idle()}};
+}
+
+Json speed_view(const Performance& performance) {
+  return {{"within", performance.within_budget},
+          {"text", describe_performance(performance)},
+          {"old", performance.seconds.old_side},
+          {"new", performance.seconds.new_side}};
+}
+
+Json result_view(const Result& result) {
+  Json view{{"plan", result.plan},
+            {"status", status_name(result.status())},
+            {"summary", describe_run(result)},
+            {"seconds", result.seconds},
+            {"remarks", remarks_to_text(result)},
+            {"doubtful", !result.doubts.empty()},
+            {"grid", grid_view(result)},
+            {"speed", result.performance ? speed_view(*result.performance) : Json()}};
+  for (const char* list : {"contracts", "goals", "groups"}) view[list] = Json::array();
+  for (const Contract contract : all_contracts)
+    view["contracts"].push_back({{"name", contract_name(contract)}, {"verdict", result.verdict_on(contract)}});
+  for (const auto& [goal, hits] : result.tally.goals) view["goals"].push_back({{"name", goal}, {"hits", hits}});
+  for (const auto& group : group_findings(result.findings)) {
+    Json findings = Json::array();
+    for (const Finding* finding : group) findings.push_back(finding_view(*finding));
+    view["groups"].push_back({{"name", group.front()->group()}, {"findings", std::move(findings)}});
+  }
+  visit_values(view, [](Json& value) {
+    if (value.is_string()) value = printable(string_of(value), true);
+  });
+  return view;
+}
+
+}  // namespace
+
+std::string result_to_html(const Result& result) {
+  std::string data = to_text(result_view(result));
+  // Nothing in it can then end its element, or open a comment.
+  replace_all(data, "<", "\\u003c");
+  const std::string title =
+      fmt::format("{}: {}", result.plan.empty() ? "ordeal" : result.plan, status_name(result.status()));
+  return fmt::format(page_html, fmt::arg("title", escape_markup(title)), fmt::arg("style", page_css),
+                     fmt::arg("plain", escape_markup(result_to_terminal(result, false))), fmt::arg("data", data),
+                     fmt::arg("script", page_js));
+}
+
+}  // namespace ordeal

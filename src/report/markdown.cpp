@@ -1,0 +1,99 @@
+#include <fmt/format.h>
+
+#include "core/bytes.hpp"
+#include "report/documents.hpp"
+#include "report/summary.hpp"
+#include "report/terminal.hpp"
+#include "report/wording.hpp"
+
+namespace ordeal {
+namespace {
+
+// GitHub drops a job summary of more than 1 MiB.
+constexpr size_t most_listed_findings = 200;
+constexpr size_t most_bytes_of_details = size_t{600} << 10U;
+constexpr size_t most_characters_of_remarks = 50'000;
+
+// Within a line, a heading or a table's cell. `:`, `.` and `@` would make links and emoji.
+std::string markdown_text(std::string_view text) {
+  constexpr size_t longest = 300;
+  constexpr std::string_view marks = "\\`*_~[]()<>&|#!$:.@";
+  std::string safe;
+  for (const char letter : printable(first_characters(text, longest))) {
+    if (marks.find(letter) != std::string_view::npos) safe += '\\';
+    safe += letter;
+    // A mail address or a mention is linked even when it is escaped.
+    if (letter == '@') safe += "&#8288;";
+  }
+  return safe;
+}
+
+// Nothing inside can close a fence that is longer than all that it holds.
+std::string markdown_block(std::string_view text) {
+  size_t longest = 2;
+  size_t run = 0;
+  for (const char letter : text) longest = std::max(longest, run = letter == '`' ? run + 1 : 0);
+  return fmt::format("\n{0}text\n{1}{2}{0}\n", std::string(longest + 1, '`'), text, text.ends_with('\n') ? "" : "\n");
+}
+
+std::string markdown_contracts(const Result& result) {
+  std::string names = "\n|";
+  std::string rule = "\n|";
+  std::string verdicts = "\n|";
+  for (const Contract contract : all_contracts) {
+    const std::string_view verdict = result.verdict_on(contract);
+    names += fmt::format(" {} |", contract_name(contract));
+    rule += "---|";
+    verdicts += fmt::format(" {} |", verdict == "diverged" ? "**diverged**" : verdict);
+  }
+  return names + rule + verdicts + "\n";
+}
+
+std::string markdown_findings(const Result& result) {
+  std::string table = "\n## Findings\n\n| Finding | What differs | Contract | History | Stories | Attempts |\n";
+  table += "|---|---|---|---|--:|---|\n";
+  std::string details;
+  size_t shown = 0;
+  for (const auto& group : group_findings(result.findings)) {
+    for (const Finding* finding : group) {
+      if (shown == most_listed_findings || details.size() > most_bytes_of_details) break;
+      ++shown;
+      table += fmt::format("| {} | {} | {} | {} | {} | {} |\n", markdown_text(finding->id),
+                           markdown_text(headline(*finding)), contract_name(finding->contract),
+                           markdown_text(finding->history), finding->count,
+                           describe_attempts(finding->attempted, finding->reproduced));
+      if (finding == group.front()) details += "\n### At " + markdown_text(finding->group()) + "\n";
+      details += markdown_block(finding_to_text(*finding));
+    }
+  }
+  if (shown < result.findings.size())
+    table += fmt::format("\nThe HTML report has these and {} more.\n", result.findings.size() - shown);
+  return table + details;
+}
+
+std::string markdown_coverage(const Tally& tally) {
+  std::string text;
+  if (!tally.goals.empty()) text = "\n| Goal | Stories |\n|---|--:|\n";
+  for (const auto& [goal, hits] : tally.goals)
+    text += fmt::format("| {} | {} |\n", markdown_text(goal), hits > 0 ? std::to_string(hits) : "**not reached**");
+  std::vector<std::string> idle;
+  for (const std::string& name : tally.idle()) idle.push_back(markdown_text(name));
+  if (!idle.empty()) text += fmt::format("\nNever succeeded, or never touched anything: {}\n", fmt::join(idle, ", "));
+  return text.empty() ? "" : "\n## Coverage\n" + text;
+}
+
+}  // namespace
+
+std::string result_to_markdown(const Result& result) {
+  std::string text = fmt::format("# {}: {}\n\n{}\n", markdown_text(result.plan.empty() ? "ordeal" : result.plan),
+                                 status_name(result.status()), describe_run(result));
+  text += markdown_contracts(result);
+  if (const std::string remarks = remarks_to_text(result); !remarks.empty())
+    text += markdown_block(first_characters(remarks, most_characters_of_remarks));
+  if (!result.findings.empty()) text += markdown_findings(result);
+  text += markdown_coverage(result.tally);
+  if (result.performance) text += "\n## Speed\n\n" + describe_performance(*result.performance) + "\n";
+  return text;
+}
+
+}  // namespace ordeal

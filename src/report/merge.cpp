@@ -1,0 +1,118 @@
+#include "report/merge.hpp"
+
+#include <fmt/format.h>
+
+#include "core/diagnostic.hpp"
+#include "report/shards.hpp"
+
+namespace ordeal {
+namespace {
+
+// The item of `all` that is the same as `item`, which is moved there if there is none. Null in that case.
+template <typename Item, typename Same>
+Item* twin_or_add(std::vector<Item>& all, Item& item, const Same& same) {
+  const auto found = std::ranges::find_if(all, same);
+  if (found != all.end()) return &*found;
+  all.push_back(std::move(item));
+  return nullptr;
+}
+
+void unite_findings(Finding& kept, Finding other, bool is_repeat) {
+  const auto rank = [](const Finding& one) { return std::tuple(one.attempted == 0, !one.minimal, one.length); };
+  const size_t count = is_repeat ? std::max(kept.count, other.count) : kept.count + other.count;
+  const Progress first = std::ranges::min(kept.found_after, other.found_after, {}, &Progress::seconds);
+  // It is news only if it is news to every shard.
+  const bool was_known = kept.history == "still there" || other.history == "still there";
+  if (rank(other) < rank(kept)) kept = std::move(other);
+  kept.count = count;
+  kept.found_after = first;
+  if (was_known) kept.history = "still there";
+}
+
+void add_findings(Result& sum, Result& part, bool is_repeat) {
+  for (Finding& one : part.findings) {
+    if (Finding* twin = twin_or_add(sum.findings, one, [&](const Finding& held) { return held.id == one.id; }))
+      unite_findings(*twin, std::move(one), is_repeat);
+  }
+  for (Finding& one : part.unconfirmed) {
+    const auto same = [&](const Finding& held) { return held.mismatch.signature == one.mismatch.signature; };
+    if (Finding* twin = twin_or_add(sum.unconfirmed, one, same)) unite_findings(*twin, std::move(one), is_repeat);
+  }
+}
+
+void add_counts(Result& sum, Result& part) {
+  sum.tally.add(part.tally);
+  sum.interrupted = sum.interrupted || part.interrupted;
+  std::ranges::move(part.replayed, std::back_inserter(sum.replayed));
+  for (Replayed& one : part.fixed) {
+    if (Replayed* twin = twin_or_add(sum.fixed, one, [&](const Replayed& held) { return held.id == one.id; }))
+      twin->attempted += one.attempted;
+  }
+  for (Acceptance& one : part.accepted) {
+    const auto same = [&](const Acceptance& held) { return held.id == one.id && held.why == one.why; };
+    if (Acceptance* twin = twin_or_add(sum.accepted, one, same)) {
+      twin->count += one.count;
+      twin->stale = (twin->stale || one.stale) && twin->count == 0;
+    }
+  }
+  for (Noise& one : part.noise) {
+    const auto same = [&](const Noise& held) {
+      return held.event == one.event && held.path == one.path && same_value(held.rule, one.rule);
+    };
+    if (Noise* twin = twin_or_add(sum.noise, one, same)) twin->given_up += one.given_up;
+  }
+  const auto badness = [](const Performance& one) { return std::pair(!one.within_budget, one.slowdown); };
+  if (part.performance && (!sum.performance || badness(*part.performance) > badness(*sum.performance)))
+    sum.performance = part.performance;
+}
+
+void check_one_plan(const std::vector<NamedResult>& parts, Result& sum) {
+  const NamedResult* first = nullptr;
+  for (const NamedResult& part : parts) {
+    // A run that was killed early has not said.
+    if (part.result.plan.empty()) continue;
+    if (first == nullptr) first = &part;
+    if (part.result.plan != first->result.plan) {
+      throw BadInput(fmt::format("{} is a run of the plan {}, and {} of {}", first->name, first->result.plan, part.name,
+                                 part.result.plan),
+                     "make one report for each plan");
+    }
+    sum.plan = part.result.plan;
+  }
+}
+
+// No shard may have seen it often enough to doubt its own pass.
+void judge_unconfirmed(Result& sum) {
+  constexpr size_t too_often_unconfirmed = 3;
+  if (sum.status() != Status::no_divergence_observed) return;
+  for (const Finding& finding : sum.unconfirmed) {
+    if (finding.count < too_often_unconfirmed) continue;
+    sum.doubts.push_back(fmt::format("{} stories showed a mismatch at {} that fresh processes did not reproduce",
+                                     finding.count, finding.mismatch.general_path));
+  }
+}
+
+}  // namespace
+
+Result merge_results(std::vector<NamedResult> parts) {
+  Result sum{.command = "report"};
+  check_one_plan(parts, sum);
+  const std::vector<bool> repeats = take_roll_call(parts, sum);
+  for (size_t at = 0; at < parts.size(); ++at) {
+    Result& part = parts[at].result;
+    add_findings(sum, part, repeats[at]);
+    if (repeats[at]) continue;
+    add_counts(sum, part);
+    const std::string source = parts.size() > 1 ? parts[at].name + ": " : "";
+    for (const std::string& doubt : part.doubts) sum.doubts.push_back(source + doubt);
+    for (const std::string& note : part.notes) sum.notes.push_back(source + note);
+  }
+  std::erase_if(sum.fixed, [&](const Replayed& one) { return std::ranges::count(sum.findings, one.id, &Finding::id); });
+  if (parts.size() > 1) {
+    std::ranges::stable_sort(sum.findings, {}, [](const Finding& one) { return one.found_after.seconds; });
+    judge_unconfirmed(sum);
+  }
+  return sum;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/result.hpp"
+
+// What every kind of report says about a run as a whole.
+namespace ordeal {
+
+// "2 findings; 38 stories, 1210 events, 2.4 s, seed 7"
+std::string describe_run(const Result& result);
+// "within budget (1.5x): new takes 1.04x as long; …"
+std::string describe_performance(const Performance& performance);
+// "ordeal replay FILE"; empty if the story was not saved.
+std::string replay_command(const Finding& finding);
+
+// One shard sees only a part of the stories, so a goal that it misses is no failure.
+bool judges_goals(const Result& result);
+
+// Wilson's 95% interval for the chance that one attempt reproduces. Unlike the normal one, it holds at 0 and 100%.
+struct Interval {
+  double low = 0;
+  double high = 1;
+};
+Interval reproduction_interval(size_t attempted, size_t reproduced);
+// "56% to 100%"
+std::string describe_interval(size_t attempted, size_t reproduced);
+
+// The findings that replaying this story showed.
+std::vector<const Finding*> findings_of(const Result& result, const Replayed& replayed);
+
+}  // namespace ordeal
