@@ -1,0 +1,141 @@
+"""The HTML report, in a real browser."""
+
+import shutil
+
+import pytest
+from browser import Browser
+from harness import ordeal, read_json, wait_until, write_json
+from nightly import AWKWARD, SEVEN, awkward_run, story_for, tally_plan
+
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    started = Browser(tmp_path_factory.mktemp("profile"))
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def page(chromium):
+    yield chromium
+    assert chromium.seen("Runtime.exceptionThrown") == []
+    assert chromium.seen("Log.entryAdded") == []
+    assert len(chromium.seen("Network.requestWillBeSent")) == 1
+
+
+def render(folder, result):
+    ordeal("report", write_json(folder / "result.json", result), "--html", folder / "report.html")
+    return folder / "report.html"
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    plan = tally_plan(folder, faults={"crash": {"kind": "crash"}})
+    events = ({"op": "add", "args": {"n": 1}}, {"fault": "crash"}, {"op": "read"}, {"clear": "crash"}, SEVEN)
+    stories = (story_for(plan, *events), story_for(plan, {"op": "reset"}, name="other"))
+    result = ordeal("replay", *stories, "--set", "new=seven,reset", "--attempts", 1, "--json", expect=1).json
+    result["coverage"]["hits"] = {"met": 3, "unmet": 0}
+    result["performance"] = {"within_budget": False, "slowdown": 3, "old_seconds": 1, "new_seconds": 3}
+    return render(folder, result)
+
+
+def shown(page):
+    return page.each("#event")[0]
+
+
+def test_it_opens_at_the_first_mismatch(page, report):
+    page.open(report.as_uri())
+    assert page.each("nav h3") == [".outcome.value with crash", ".outcome.value"]
+    assert page.each(".step.first[aria-current=true] code") == ["add n=7"]
+    assert [line.strip() for line in page.each("#panes .mismatch")] == ['"value": 7', '"value": 8']
+    assert page.each("#command") == [f"ordeal replay {report.parent}/story.json"]
+    page.click("#logs summary")
+    assert "SIGKILL" in page.each("#logs .new pre", "one.innerText")[0]
+
+
+def test_keys_and_mouse_step_through_events_and_findings(page, report):
+    page.open(report.as_uri())
+    page.press("ArrowLeft")
+    assert shown(page) == "clear crash"
+    page.click("#back")
+    assert shown(page) == "read  (active: crash)"
+    assert all('"down"' in pane for pane in page.each("#panes pre"))
+    assert page.each("#panes .mismatch") == []
+    page.press("ArrowRight")
+    assert shown(page) == "clear crash"
+    page.click(".step[title='add n=1']")
+    assert shown(page) == "add n=1"
+    page.press("m")
+    assert shown(page) == "add n=7"
+    page.press("j")
+    assert shown(page) == "reset"
+    page.click("nav a")
+    assert shown(page) == "add n=7"
+
+
+def test_a_link_opens_its_finding(page, report):
+    second = read_json(report.with_name("result.json"))["findings"][1]["id"]
+    page.open(f"{report.as_uri()}#{second}")
+    assert shown(page) == "reset"
+    page.click("#grid td a")
+    wait_until(lambda: shown(page) == "add n=7")
+
+
+def test_a_fault_spans_from_its_start_to_its_clear(page, report):
+    page.open(report.as_uri())
+    assert page.each(".span") == ["crash"]
+    assert page.box(".span")["left"] == page.box(".step[title='enable crash']")["left"]
+    assert page.box(".span")["right"] == page.box(".step[title='clear crash']")["right"]
+
+
+def test_coverage_time_and_speed_have_their_places(page, report):
+    page.open(report.as_uri())
+    assert page.each(".goal") == ["met3 stories", "unmetnot reached"]
+    assert page.each("#grid tr", "[...one.cells].map((cell) => cell.textContent)") == [
+        ["", "no fault", "crash"],
+        ["add", "2", "●–"],
+        ["read", "–", "1"],
+        ["reset", "●1", "–"],
+    ]
+    assert len(page.each("#timeline circle")) == 2
+    assert page.each("#speed .tag") == ["over"]
+    assert page.each(".status") == ["divergent"]
+
+
+def test_it_is_light_or_dark_and_fits_a_phone(page, report):
+    def background():
+        return page.each("body", "getComputedStyle(one).backgroundColor")
+
+    page.open(report.as_uri(), "light")
+    light = background()
+    page.open(report.as_uri(), "dark", width=390)
+    assert background() != light
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.click("#theme")
+    assert background() == light
+
+
+def test_a_run_without_findings_says_why_it_is_inconclusive(page, tmp_path):
+    result = {"ordeal": 1, "status": "inconclusive", "findings": [], "doubts": ["new never started"]}
+    page.open(render(tmp_path, result).as_uri())
+    assert page.each("#remarks pre") == ["inconclusive: new never started"]
+    assert page.each("main") == []
+
+
+def test_without_scripts_it_shows_the_terminal_report(page, report):
+    page.call("Emulation.setScriptExecutionDisabled", value=True)
+    page.open(report.as_uri())
+    page.call("Emulation.setScriptExecutionDisabled", value=False)
+    assert "divergence[recovery]" in page.each("#plain")[0]
+
+
+def test_awkward_text_stays_text(page, tmp_path):
+    page.open((awkward_run(tmp_path) / "report.html").as_uri())
+    assert page.each("img") == []
+    assert len(page.each("script")) == 2
+    for place in ("nav h3", "#panes .new", "#logs .new", ".goal"):
+        assert AWKWARD[:45] in page.each(place)[0]
+    assert str(2**70) in page.each("#panes .new")[0]
