@@ -63,9 +63,11 @@ void Family::visit(pid_t process, std::vector<pid_t>& children, bool only_if_asl
     const std::string thread = entry->d_name;
     if (thread.starts_with('.')) continue;
     threads_[std::stoi(thread)] = process;
+    // A call that ordeal has trapped looks asleep while another thread of ordeal's is serving it.
+    const bool is_trapped = read_proc_file(dirfd(folder.get()), thread + "/wchan").find("seccomp") != std::string::npos;
     const std::string status = read_proc_file(dirfd(folder.get()), thread + "/stat");
     const size_t name_end = status.rfind(") ");
-    was_asleep_ = was_asleep_ && name_end != std::string::npos &&
+    was_asleep_ = was_asleep_ && !is_trapped && name_end != std::string::npos &&
                   std::string_view("STZ").find(status[name_end + 2]) != std::string_view::npos;
     if (kernel_lists_children()) add_children(dirfd(folder.get()), thread, children);
   }

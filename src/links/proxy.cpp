@@ -94,7 +94,7 @@ LinkTrouble Proxy::receive(Connection& connection, const std::string& call, cons
   LinkTrouble fate;
   if (connection.direct) return fate;
   ever_called_ = true;
-  last_activity_ = Clock::now();
+  last_activity_ = timeline_.now();
   const bool aimed_here =
       trouble_ && (trouble_->aim.match.empty() || route_matches(trouble_->aim.match, call, link_.protocol));
   if (aimed_here && trouble_->aim.take_turn()) {
@@ -163,11 +163,11 @@ void Proxy::start_recording() {
 void Proxy::collect(Observation& observation) {
   if (entrance_ && entrance_->task.is_done()) entrance_->task.join();
   const Duration quiet = std::max(recording_ ? link_.settle : 0s, std::exchange(extra_settle_, 0s));
-  last_activity_ = Clock::now();
+  last_activity_ = timeline_.now();
   // A side that never stops calling must not hold the story up for ever.
   for (const Deadline limit = last_activity_ + 10 * quiet;
-       quiet > 0s && Clock::now() < std::min(limit, last_activity_ + quiet);) {
-    sleep_for(last_activity_ + quiet - Clock::now());
+       quiet > 0s && timeline_.now() < std::min(limit, last_activity_ + quiet);) {
+    timeline_.pass(last_activity_ + quiet - timeline_.now());
   }
   catch_up();
   if (!entrance_ && recording_ && (ever_called_ || !observation.succeeded)) {

@@ -1,5 +1,6 @@
 // Skipping the time in which nothing on a side would happen.
 
+#include "core/diagnostic.hpp"
 #include "side/real_side.hpp"
 
 namespace ordeal {
@@ -45,6 +46,9 @@ bool RealSide::skip_if_idle(Deadline limit, Duration least) {
 }
 
 void RealSide::pass_time(Duration duration) {
+  // Nanoseconds in 64 bits last for three.
+  if (timeline_.skipped() + duration > std::chrono::years(100))
+    throw MachineryError("the waits of a story add up to more than a century");
   timeline_.pass(duration);
   // What came due at the very end has had no real time to run in.
   if (timeline_.can_skip()) service_.wait_until_asleep();

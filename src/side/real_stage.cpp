@@ -9,6 +9,8 @@ namespace {
 
 // Worlds that start the service differently each keep a pair, up to this many.
 constexpr size_t most_spare_pairs = 4;
+// Milliseconds in 32 bits wrap after 24 days, which fresh processes would not reproduce.
+constexpr Duration oldest_spare_pair = std::chrono::days(20);
 
 std::vector<const Program*> programs_in(const Plan& plan, const Story& story) {
   std::vector<const Program*> programs;
@@ -160,7 +162,8 @@ void RealStage::retire(Pair pair) {
 }
 
 void RealStage::close() {
-  if (!current_.recipe.empty()) spare_.push_front(std::exchange(current_, {}));
+  current_.skipped += skipped();
+  if (!current_.recipe.empty() && current_.skipped < oldest_spare_pair) spare_.push_front(std::exchange(current_, {}));
   if (spare_.size() > most_spare_pairs) spare_.pop_back();
   retire(std::exchange(current_, {}));
 }

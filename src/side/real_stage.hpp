@@ -45,6 +45,7 @@ class RealStage : public Stage {
   struct Pair {
     std::string recipe;  // all that went into starting it; empty if it must not be used again
     PerSide<std::unique_ptr<RealSide>> sides;
+    Duration skipped{};  // in all its stories
   };
   struct Order;
   struct Early;

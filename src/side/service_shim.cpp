@@ -57,6 +57,9 @@ void Service::move_clock(const std::function<WallTime(WallTime)>& move) {
 
 std::optional<Duration> Service::idle_for(const Family& family) {
   if (state_ == State::starting) return std::nullopt;
+  // What a command left running is no part of the family, and may be what the service is waiting for.
+  if (!std::ranges::all_of(leftovers_, [](const auto& process) { return process->wait_until_gone({}); }))
+    return std::nullopt;
   if (!follows_skips() || paused_) return Duration::max();
   if (!shim_->obstacle_in(family).empty()) return std::nullopt;
   return shim_->until_next_alarm(family);

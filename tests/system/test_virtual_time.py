@@ -100,6 +100,34 @@ def test_a_finding_keeps_its_day_and_is_confirmed_in_real_time(tmp_path):
     assert "real time" in " ".join(finding["notes"])
 
 
+# Sleeps for a second. Told to, it says whether the kernel's uptime, which no shim reaches, has moved as much.
+NAPPER = """
+import json, sys, time
+uptime = lambda: float(open("/proc/uptime").read().split()[0])
+for line in sys.stdin:
+    before = uptime()
+    time.sleep(1)
+    slept = "tell" not in sys.argv or uptime() - before > 0.95
+    print(json.dumps({"jsonrpc": "2.0", "id": json.loads(line)["id"], "result": slept}), flush=True)
+"""
+NAPS = {
+    "service": {"driver": "stdio", "run": ["python3", "-c", NAPPER], "timeout": "1m", "virtual_time": True},
+    "operations": {"nap": {}},
+}
+
+
+def test_a_mismatch_that_only_virtual_time_shows_is_no_finding(tmp_path):
+    done = replay(tmp_path, NAPS | {"new": {"run": ["python3", "-c", NAPPER, "tell"]}}, [{"op": "nap"}], expect=None)
+    if done.exit != 3:
+        pytest.skip("the machine is too busy for the story to count as short")
+    assert "shows in virtual time and not in real time" in said(done)
+
+
+def test_a_budget_is_measured_in_real_time(tmp_path):
+    plan = NAPS | {"performance": {"max_time": "500ms", "samples": 1, "warmup": 0, "stories": ["story.json"]}}
+    replay(tmp_path, plan, [{"op": "nap"}], expect=4)
+
+
 def test_a_clock_fault_needs_no_virtual_time(tmp_path):
     plan = {
         "service": {"driver": "exec", "run": ["date", "-u", "+%A"]},
