@@ -38,6 +38,9 @@ Generator::Generator(const Plan& plan, const StorySettings& settings, const Know
   // Steering would keep a story from the end that `until` demands of it.
   if (plan.until) settings_.techniques.swarm = settings_.techniques.depth = settings_.techniques.corpus = false;
   const auto reading = knowledge_.lock();
+  for (const Operation& operation : plan.operations) {
+    most_successes_ = std::max(most_successes_, knowledge_.record(stable_hash(operation.name)).succeeded);
+  }
   choose_swarm();
   if (settings_.techniques.corpus) choose_script();
   if (upgrade_ != nullptr) upgrade_at_ = std::min(script_.size(), room() / 2) + dice_.below(room() / 3 + 1);
@@ -47,7 +50,7 @@ void Generator::choose_swarm() {
   const bool swarm = settings_.techniques.swarm;
   // A large plan needs small subsets, or no two events of a story would have to do with each other.
   const double few = std::min(0.5, 8.0 / static_cast<double>(plan_.operations.size()));
-  const double share = swarm ? std::array{1.0, 0.8, 0.5, few}.at(dice_.weighted({3, 3, 1, few < 0.3 ? 5.0 : 1.0})) : 1;
+  const double share = swarm ? std::array{1.0, 0.8, 0.5, few}.at(dice_.weighted({5, 3, 0.7, few < 0.3 ? 7.0 : 0.7})) : 1;
   for (const Operation& operation : plan_.operations) {
     if (operation.weight > 0 && dice_.chance(share)) operations_.push_back(&operation);
   }
@@ -60,8 +63,15 @@ void Generator::choose_swarm() {
   // A third of the stories stay calm throughout: most differences need no fault, and faults are slow.
   fault_rate_ = settings_.faults ? std::array{0.0, 0.5, 1.0, 2.0}.at(dice_.weighted({3, 2, 3, 2})) : 0;
   const double fault_share = swarm && dice_.chance(0.6) ? 0.6 : 1;
+  // A restart costs as much as hundreds of operations, so once there have been a few, most stories go without.
+  double restarts = 0;
   for (const Fault& fault : plan_.faults) {
-    if (fault_rate_ == 0 || fault.weight == 0 || !dice_.chance(fault_share)) continue;
+    if (fault.kind->silences) restarts += knowledge_.record(stable_hash(fault.name)).tried;
+  }
+  const bool has_other_faults = std::ranges::any_of(plan_.faults, [](const Fault& fault) { return fault.kind->target != FaultKind::Target::process; });
+  const bool may_restart = !settings_.techniques.aim || dice_.chance(std::max(has_other_faults ? 0.16 : 0.5, 1 / (1 + restarts / 4)));
+  for (const Fault& fault : plan_.faults) {
+    if (fault_rate_ == 0 || fault.weight == 0 || !(fault.kind->silences ? may_restart : dice_.chance(fault_share))) continue;
     if (!fault.kind->upgrades) {
       faults_.push_back(&fault);
     } else if (settings_.length >= 3 && dice_.chance(std::min(0.4 * fault.weight, 0.9))) {
@@ -137,7 +147,8 @@ Event Generator::emit(Event event, const Situation& situation) {
     around = histories_.circumstances_of(*choice, event);
     ++operations_since_fault_;
   } else if (event.kind == Event::Kind::fault) {
-    around.whole = mix(stable_hash(event.name), std::exchange(fault_target_, 0));
+    around.name = stable_hash(event.name);
+    around.whole = mix(around.name, std::exchange(fault_target_, 0));
     operations_since_fault_ = 0;
   }
   for (const Fault* fault : situation.active_faults().faults()) around.faults += stable_hash(fault->name);

@@ -75,6 +75,7 @@ class Generator {
   std::vector<const Fault*> faults_;
   double fault_rate_ = 0;
   double collection_size_ = 0;  // making more of a kind than this gets unlikely
+  double most_successes_ = 0;   // of any one operation so far
   const Fault* upgrade_ = nullptr;
   std::optional<size_t> upgrade_at_;
 

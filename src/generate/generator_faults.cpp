@@ -100,8 +100,9 @@ std::optional<Event> Generator::while_troubled(const Situation& situation) {
   }
 
   const uint64_t target = mix(stable_hash(victim_->name), stable_hash(fault.name));
+  const bool may_restart = std::ranges::any_of(faults_, [](const Fault* other) { return other->kind->silences; });
   std::optional<Event> event;
-  switch (dice_.weighted({just_restarted ? 16.0 : 4.0, 1.7, 1.7, 1.5, 1.2, plan_.waits.empty() ? 0 : 0.4})) {
+  switch (dice_.weighted({just_restarted ? 30.0 : 3.5, 1.7, 2.5, may_restart ? 6.0 : 0, 0.8, plan_.waits.empty() ? 0 : 0.4})) {
     case 0: return std::nullopt;
     case 1: event = is_allowed(*victim_, situation) ? victim_ : std::nullopt; break;
     case 2:

@@ -20,7 +20,8 @@ void Generator::choose_script() {
     for (size_t at = keep.size(); at-- > 0;) {
       const Event& event = entry->events[at];
       if (event.kind != Event::Kind::fault) continue;
-      keep[at] = !drop_faults && !plan_.find_fault(event.name)->kind->upgrades;
+      const Fault* fault = plan_.find_fault(event.name);
+      keep[at] = !drop_faults && (!fault->kind->silences || std::ranges::count(faults_, fault) > 0);
       drop_faults = drop_faults || only_last_fault;
     }
     std::ranges::move(keep_events(plan_, entry->events, keep), std::back_inserter(script_));

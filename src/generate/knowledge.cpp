@@ -34,6 +34,7 @@ void Knowledge::learn(const Events& events, const std::vector<Circumstances>& ci
       break;
     }
     if (!events[at].is_operation()) {
+      count(around.name, experience);
       count(around.whole, experience);
       continue;
     }

@@ -100,13 +100,19 @@ bool Lockstep::meets_preconditions(const Event& event) const {
 // The news often comes after the first mismatch: did the side only fail a request, or is it dead?
 void Lockstep::play_afterwards() {
   constexpr size_t most_operations = 2;
+  // The sides have parted, so what old allows may be nonsense to new.
+  const auto is_always_allowed = [](const Operation& operation) {
+    bool picks = false;
+    visit_schemas(*operation.args, [&](const Schema& schema) { picks = picks || schema.pick; });
+    return !operation.when && !picks;
+  };
   Events operations = plan_.setup;
   std::ranges::copy(trace_.story.events, std::back_inserter(operations));
   Events next;
   if (!active_.faults().empty()) next.push_back(Event::clear(""));
   std::set<std::string> names;
   for (auto event = operations.rbegin(); event != operations.rend() && names.size() < most_operations; ++event) {
-    if (event->is_operation() && names.insert(event->name).second)
+    if (event->is_operation() && is_always_allowed(*plan_.find_operation(event->name)) && names.insert(event->name).second)
       next.push_back(Event::operation(event->name, event->args));
   }
   for (const Operation& operation : plan_.operations) {
