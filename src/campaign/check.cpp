@@ -3,6 +3,7 @@
 #include "campaign/commands.hpp"
 #include "campaign/performance.hpp"
 #include "compare/noise.hpp"
+#include "compare/noise_text.hpp"
 #include "core/bytes.hpp"
 #include "report/wording.hpp"
 #include "side/real_stage.hpp"
@@ -37,7 +38,7 @@ class Checkup {
     if (!sample.mismatches.empty() || !sample.interface_mismatches.empty())
       run_.result.notes.emplace_back("old and new differ; `ordeal fuzz` will say how");
 
-    look_for_leaks(before, sample.story);
+    look_for_leaks(before, sample);
     try_everything();
   }
 
@@ -52,7 +53,6 @@ class Checkup {
   Trace play(const Story& story, bool fresh) {
     PlayOptions options = session_.options();
     options.past_mismatches = options.keep = true;
-    options.with_interface = false;
     return play(session_.start(story, options, fresh));
   }
 
@@ -62,8 +62,9 @@ class Checkup {
     const auto noise = find_wobbles(plan_, rules, usual.recording, control.recording);
     for (const Mismatch& change : find_wobbles(plan_, rules, usual.recording, changed.recording)) {
       if (!noise.empty() && noise.front().position < change.position && !noise.front().differs_in_value_only()) break;
-      if (std::ranges::none_of(noise,
-                               [&](const Mismatch& wobble) { return wobble.general_path == change.general_path; }))
+      if (change.observed_in() != Contract::interface && std::ranges::none_of(noise, [&](const Mismatch& wobble) {
+            return wobble.general_path == change.general_path;
+          }))
         return change;
     }
     return std::nullopt;
@@ -76,7 +77,35 @@ class Checkup {
                            first_characters(describe_value(change.values.new_side), 100)));
   }
 
-  void look_for_leaks(const Trace& before, const Story& story) {
+  // Without a probe, a leak shows as a count that goes up by the same in every run, or as a first run unlike all
+  // others.
+  std::optional<Mismatch> find_trend(const Trace& sample, const Trace& first, const Trace& second) {
+    constexpr int control_runs = 6;
+    const Rules& rules = *session_.options().learned;
+    for (const Mismatch& later : find_wobbles(plan_, rules, first.recording, second.recording)) {
+      const auto measure = [&](const Trace& trace) {
+        const Json* value = later.position < trace.recording.steps.size()
+                                ? find_at(trace.recording.steps[later.position].observations.old_side.value, later.path)
+                                : nullptr;
+        return value == nullptr             ? NAN
+               : value->is_array()          ? static_cast<double>(value->size())
+               : value->is_number_integer() ? to_double(*value)
+                                            : NAN;
+      };
+      const double growth = measure(second) - measure(first);
+      if (growth > 0 && measure(first) - measure(sample) == growth &&
+          measure(play(sample.story, true)) - measure(second) == growth)
+        return later;
+    }
+    auto change = find_change(first, second, sample);
+    for (int run = 0; change && run < control_runs; ++run)
+      change = find_change(first, play(sample.story, true), sample);
+    if (change) std::swap(change->values.old_side, change->values.new_side);
+    return change && !is_epoch_time(change->values.old_side.value_or(Json())) ? change : std::nullopt;
+  }
+
+  void look_for_leaks(const Trace& before, const Trace& sample) {
+    const Story& story = sample.story;
     run_.say("looking for leaks");
     // Two starts in a row show what the clock changes; the rest is what the story left behind.
     const Story empty = story.with_events({});
@@ -85,12 +114,13 @@ class Checkup {
     run_.wait_until(later.recording.ended + noise_interval);
     const Trace control = play(empty, true);
     const Trace second = play(story, true);
-    if (const auto change = find_change(later, control, before);
-        change && change->observed_in() != Contract::interface) {
+    if (const auto change = find_change(later, control, before)) {
       Mismatch turned = *change;
       std::swap(turned.values.old_side, turned.values.new_side);
       return report_leak("between fresh runs, so something is kept outside {{dir}}", turned);
     }
+    if (const auto trend = find_trend(sample, first, second))
+      return report_leak("between fresh runs, so something is kept outside {{dir}}", *trend);
     if (!can_reuse_processes(plan_, story)) return;
     play(story, false);
     const Trace wiped = play(story, false);

@@ -18,11 +18,12 @@ constexpr size_t most_learning_rounds = 20;
 constexpr size_t most_attempts_for_nothing = 8;
 constexpr size_t least_old_runs = 8;
 
-PlayOptions old_alone(const Session& session, bool with_interface) {
+PlayOptions old_alone(const Session& session, bool with_interface, size_t final_from) {
   PlayOptions options = session.options();
   options.only = Role::old_side;
   options.keep = options.past_mismatches = true;
   options.with_interface = with_interface;
+  options.final_from = final_from;
   return options;
 }
 
@@ -161,7 +162,7 @@ class Hearing {
     const Story story = inquiry_.story.with_events(
         {inquiry_.story.events.begin(), inquiry_.story.events.begin() + static_cast<ptrdiff_t>(length)});
     for (const Trace& trace :
-         run_fresh(session_, begun_later(story, later), count, old_alone(session_, options_.with_interface))) {
+         run_fresh(session_, begun_later(story, later), count, old_alone(session_, options_.with_interface, length))) {
       old_was_cut_short_ = old_was_cut_short_ || trace.cut_short;
       note_wobbles(trace.recording);
     }
@@ -210,7 +211,7 @@ class Hearing {
     size_t& failures = session_.failed_lessons[subject()->signature];
     const size_t rules = session_.rules().size();
     if (failures < 2 || (failures >= 8 && std::has_single_bit(failures)))
-      calibrate({{&session_, inquiry_.story}}, options_.with_interface);
+      calibrate({{&session_, inquiry_.story}}, options_.with_interface, subject()->step);
     if (session_.rules().size() == rules) ++failures;
     return session_.rules().size() > rules;
   }
@@ -272,10 +273,12 @@ Judgement confirm(Session& session, Inquiry inquiry) {
   return {.kind = Judgement::Kind::noise, .mismatch = inquiry.suspect.value_or(Mismatch())};
 }
 
-std::vector<Trace> calibrate(const std::vector<std::pair<Session*, Story>>& stories, bool with_interface) {
+std::vector<Trace> calibrate(const std::vector<std::pair<Session*, Story>>& stories, bool with_interface,
+                             size_t final_from) {
   std::vector<Trace> traces;
   for (const auto& [session, story] : stories) {
-    std::ranges::move(run_fresh(*session, story, 2, old_alone(*session, with_interface)), std::back_inserter(traces));
+    std::ranges::move(run_fresh(*session, story, 2, old_alone(*session, with_interface, final_from)),
+                      std::back_inserter(traces));
     traces.emplace_back();
   }
   for (size_t at = 0; at < stories.size(); ++at) {
@@ -283,7 +286,8 @@ std::vector<Trace> calibrate(const std::vector<std::pair<Session*, Story>>& stor
     const std::span<Trace> runs = std::span(traces).subspan(3 * at, 3);
     session->run.wait_until(runs[0].recording.ended + noise_interval);
     runs[2] = std::move(
-        run_fresh(*session, begun_later(story, noise_interval), 1, old_alone(*session, with_interface)).front());
+        run_fresh(*session, begun_later(story, noise_interval), 1, old_alone(*session, with_interface, final_from))
+            .front());
     const std::array<const Recording*, 3> recordings{&runs[0].recording, &runs[1].recording, &runs[2].recording};
     session->add_rules(learn_rules(session->plan(), session->rules(), recordings), true);
   }

@@ -29,6 +29,7 @@ Result run_fuzz(FuzzRequest request, const RunSettings& settings) {
 
   Triage triage(session, &store, request.triage);
   guarded(run, [&] {
+    triage.checkpoint();  // or an earlier run's result would pass for this one's, were it killed
     // It comes first, so that `--time` bounds it too. One shard is enough to measure it.
     if (plan->performance && (!wanted.shard || wanted.shard->index == 0)) {
       measure_performance(session, story_header(*plan, wanted, 0), std::move(timed_stories));

@@ -68,7 +68,7 @@ Result run_record(const StoriesRequest& request, const RunSettings& settings) {
     stories.emplace_back(&sessions.back(), file.story);
   }
   guarded(run, [&] {
-    const std::vector<Trace> runs = calibrate(stories, false);
+    const std::vector<Trace> runs = calibrate(stories, false, 1);
     if (run.is_interrupted()) return run.doubt("it was stopped, and no story was changed");
     for (size_t at = 0; at < files.size(); ++at)
       write_fixture(*stories[at].first, files[at], std::span(runs).subspan(3 * at, 3), !request.plan_file.empty());

@@ -41,6 +41,7 @@ void shrink_to_file(Session& session, const Story& story, const std::string& out
   Run& run = session.run;
   const Plan& plan = session.plan();
   const Judgement first = first_look(session, story);
+  run.patience = 2;  // from here on there is something worth confirming
   run.result.tally.add(first.trace.tally);
   session.count_excuses(first.trace.excused);
   Judgement last = first;
@@ -110,7 +111,6 @@ Result run_shrink(const StoriesRequest& request, std::string output, bool exact,
 
   Run run("shrink", settings, file.plan->needs_one_job());
   run.result.seed = file.story.seed;
-  run.patience = 2;
   Session session(run, file.plan);
   session.add_rules(file.story.compare, false);
   guarded(run, [&] { shrink_to_file(session, file.story, output, exact); });

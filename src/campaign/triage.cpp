@@ -73,7 +73,7 @@ bool Triage::pursue(Case one, const Story& story, const Mismatch& mismatch) {
   Story pending = story;
   pending.mismatch = mismatch_to_json(mismatch);
   pending.compare = session_.rules_for(story.events);
-  const std::string pending_id = finding_id(mismatch, story.events);
+  const std::string pending_id = one.pending_id = finding_id(mismatch, story.events);
   const std::string pending_file = store_ != nullptr ? store_->save(Store::Shelf::pending, pending_id, pending) : "";
   const auto show_pending = [&](const Judgement& judgement) {
     Finding finding = make_finding(session_, judgement);
@@ -110,7 +110,16 @@ bool Triage::shrink_and_report(Case one, const Judgement& confirmed, bool fresh)
   Shrinker shrinker(session_, confirmed, fresh);
   // Long shots are for news: most stories with a known signature turn out to be duplicates.
   const bool is_news = !session_.knows_signature(confirmed.mismatch.signature);
-  const Shrunk shrunk = shrinker.shrink({.thorough = is_news});
+  // The best story so far replaces the pending one, so that a run that is killed keeps it.
+  size_t saved_length = confirmed.trace.story.events.size();
+  const auto save_draft = [&](const Events& events) {
+    if (store_ == nullptr || !is_news || std::exchange(saved_length, events.size()) == events.size()) return;
+    Story draft = make_reproducer(session_, confirmed);
+    draft.events = renumber(plan, events);
+    draft.mismatch["step"] = events.size();
+    store_->save(Store::Shelf::pending, one.pending_id, draft, &one.original);
+  };
+  const Shrunk shrunk = shrinker.shrink({.thorough = is_news, .on_better = save_draft});
   const Story minimal = confirmed.trace.story.with_events(renumber(plan, shrunk.events));
   if (is_duplicate(*shrunk.verdict.mismatch, minimal)) return true;
 

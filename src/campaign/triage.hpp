@@ -35,6 +35,7 @@ class Triage {
     Story original;
     Progress found_after;
     size_t replays = 0;
+    std::string pending_id;
   };
 
   // True if something was settled that may let the same story go further.

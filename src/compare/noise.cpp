@@ -165,8 +165,10 @@ class Learner {
     const Json& value = *wobble.values.old_side;
     for (const bool keep_index : {false, true}) {
       Json rule = rule_at(wobble, generalise_path(plan_, lens_, wobble.path, keep_index));
-      const bool was_aliased = std::ranges::any_of(
-          rules_, [&](const Json& known) { return known.contains("alias") && known["at"] == rule["at"]; });
+      const bool was_aliased = std::ranges::any_of(rules_, [&](const Json& known) {
+        return known.contains("alias") && known["at"] == rule["at"] &&
+               member_or_null(known, "in") == member_or_null(rule, "in");
+      });
       if (value.is_string() && !was_aliased) {
         const Json replace = replacement_for_token(string_of(value), string_of(*wobble.values.new_side),
                                                    [&](const std::string& word) { return is_made_up(word); });
@@ -203,8 +205,14 @@ std::vector<Mismatch> find_wobbles(const Plan& plan, const Rules& learned, const
   Comparer comparer(plan, learned, first.vars, {first.masks.old_side, second.masks.old_side});
   std::vector<Mismatch> wobbles;
   for (size_t position = 0; position < std::min(first.steps.size(), second.steps.size()); ++position) {
-    std::ranges::move(comparer.compare_runs(first.steps[position], second.steps[position]),
-                      std::back_inserter(wobbles));
+    const bool is_final = first.steps[position].waited_out && second.steps[position].waited_out;
+    for (Mismatch& wobble : comparer.compare_runs(first.steps[position], second.steps[position])) {
+      // A value that was still on its way says nothing of noise.
+      const auto was_settling = [&](const Probe& probe) {
+        return probe.settle > Duration::zero() && starts_with(wobble.path, probe.at);
+      };
+      if (is_final || std::ranges::none_of(plan.probes, was_settling)) wobbles.push_back(std::move(wobble));
+    }
   }
   return wobbles;
 }

@@ -13,6 +13,7 @@ struct Step {
   Event event;
   std::vector<std::string> faults;
   bool skipped = false;
+  bool waited_out = false;  // probes that settle were given all their time, so theirs are final values
   PerSide<Observation> observations;
 };
 

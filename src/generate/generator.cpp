@@ -50,7 +50,8 @@ void Generator::choose_swarm() {
   const bool swarm = settings_.techniques.swarm;
   // A large plan needs small subsets, or no two events of a story would have to do with each other.
   const double few = std::min(0.5, 8.0 / static_cast<double>(plan_.operations.size()));
-  const double share = swarm ? std::array{1.0, 0.8, 0.5, few}.at(dice_.weighted({5, 3, 0.7, few < 0.3 ? 7.0 : 0.7})) : 1;
+  const double share =
+      swarm ? std::array{1.0, 0.8, 0.5, few}.at(dice_.weighted({5, 3, 0.7, few < 0.3 ? 7.0 : 0.7})) : 1;
   for (const Operation& operation : plan_.operations) {
     if (operation.weight > 0 && dice_.chance(share)) operations_.push_back(&operation);
   }
@@ -62,16 +63,20 @@ void Generator::choose_swarm() {
 
   // A third of the stories stay calm throughout: most differences need no fault, and faults are slow.
   fault_rate_ = settings_.faults ? std::array{0.0, 0.5, 1.0, 2.0}.at(dice_.weighted({3, 2, 3, 2})) : 0;
+  fault_rate_ *= std::clamp(40.0 / static_cast<double>(settings_.length), 1.0, 4.0);  // a short story gets as many
   const double fault_share = swarm && dice_.chance(0.6) ? 0.6 : 1;
   // A restart costs as much as hundreds of operations, so once there have been a few, most stories go without.
   double restarts = 0;
   for (const Fault& fault : plan_.faults) {
     if (fault.kind->silences) restarts += knowledge_.record(stable_hash(fault.name)).tried;
   }
-  const bool has_other_faults = std::ranges::any_of(plan_.faults, [](const Fault& fault) { return fault.kind->target != FaultKind::Target::process; });
-  const bool may_restart = !settings_.techniques.aim || dice_.chance(std::max(has_other_faults ? 0.16 : 0.5, 1 / (1 + restarts / 4)));
+  const bool has_other_faults = std::ranges::any_of(
+      plan_.faults, [](const Fault& fault) { return fault.kind->target != FaultKind::Target::process; });
+  const bool may_restart =
+      !settings_.techniques.aim || dice_.chance(std::max(has_other_faults ? 0.16 : 0.5, 1 / (1 + restarts / 4)));
   for (const Fault& fault : plan_.faults) {
-    if (fault_rate_ == 0 || fault.weight == 0 || !(fault.kind->silences ? may_restart : dice_.chance(fault_share))) continue;
+    if (fault_rate_ == 0 || fault.weight == 0 || !(fault.kind->silences ? may_restart : dice_.chance(fault_share)))
+      continue;
     if (!fault.kind->upgrades) {
       faults_.push_back(&fault);
     } else if (settings_.length >= 3 && dice_.chance(std::min(0.4 * fault.weight, 0.9))) {
@@ -150,6 +155,7 @@ Event Generator::emit(Event event, const Situation& situation) {
     around.name = stable_hash(event.name);
     around.whole = mix(around.name, std::exchange(fault_target_, 0));
     operations_since_fault_ = 0;
+    has_had_fault_ = true;
   }
   for (const Fault* fault : situation.active_faults().faults()) around.faults += stable_hash(fault->name);
   around.last_cleared = last_cleared_;

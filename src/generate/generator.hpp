@@ -89,6 +89,7 @@ class Generator {
   std::optional<Event> latest_;
   std::optional<Event> victim_;  // the last operation that met a fault
   size_t operations_since_fault_ = 0;
+  bool has_had_fault_ = false;
   uint64_t fault_target_ = 0;
   uint64_t last_cleared_ = 0;
   std::map<std::string, size_t> made_;  // offers, by kind

@@ -42,6 +42,17 @@ std::optional<Event> Generator::while_calm(const Situation& situation) {
     return latest_;
   }
 
+  // Every fault gets its turn early, so that even a short run has tried it.
+  if (after_operation && !has_had_fault_ && dice_.chance(0.3)) {
+    const auto is_untried = [&](const Fault& fault) {
+      return !fault.kind->offline && knowledge_.record(stable_hash(fault.name)).tried == 0;
+    };
+    if (auto fault = choose_fault(situation, is_untried, 0)) {
+      if (!plan_.find_fault(fault->name)->silences_side()) planned_.push_back(*latest_);
+      return fault;
+    }
+  }
+
   const bool aims = settings_.techniques.aim;
   const bool just_wrote = after_operation && written_ <= situation.experiences().size() &&
                           situation.experiences()[written_ - 1].changed_state;
@@ -102,7 +113,8 @@ std::optional<Event> Generator::while_troubled(const Situation& situation) {
   const uint64_t target = mix(stable_hash(victim_->name), stable_hash(fault.name));
   const bool may_restart = std::ranges::any_of(faults_, [](const Fault* other) { return other->kind->silences; });
   std::optional<Event> event;
-  switch (dice_.weighted({just_restarted ? 30.0 : 3.5, 1.7, 2.5, may_restart ? 6.0 : 0, 0.8, plan_.waits.empty() ? 0 : 0.4})) {
+  switch (dice_.weighted(
+      {just_restarted ? 30.0 : 3.5, 1.7, 2.5, may_restart ? 6.0 : 0, 0.8, plan_.waits.empty() ? 0 : 0.4})) {
     case 0: return std::nullopt;
     case 1: event = is_allowed(*victim_, situation) ? victim_ : std::nullopt; break;
     case 2:

@@ -52,7 +52,8 @@ double Generator::appeal(const Event& event, const std::string* link) const {
   for (const uint64_t argument : around.arguments) success = std::min(success, success_rate(argument));
   // Refusals are behaviour too, so what will fail keeps a share.
   // What seldom gets to succeed lies deep, and its chance should not be missed.
-  const double depth = std::clamp(std::sqrt((most_successes_ + 5) / (knowledge_.record(around.name).succeeded + 5)), 1.0, 5.0);
+  const double depth =
+      std::clamp(std::sqrt((most_successes_ + 5) / (knowledge_.record(around.name).succeeded + 5)), 1.0, 5.0);
   double appeal = (0.07 + success * depth) * (1 + 3 / std::sqrt(1 + knowledge_.record(around.whole).tried));
   appeal *= std::min(knowledge_.record(around.name).promise(), knowledge_.record(around.whole).promise());
   if (tried_since_change_.contains(around.whole)) appeal *= 0.25;

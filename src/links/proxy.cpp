@@ -172,7 +172,7 @@ void Proxy::collect(Observation& observation) {
   catch_up();
   if (!entrance_ && recording_ && (ever_called_ || !observation.succeeded)) {
     // A refused connection leaves no trace here, so this is an inference.
-    *trouble_->felt = true;
+    *trouble_->felt = *trouble_->felt || ever_called_;
     calls_.push_back(link_.name + "\nrefused");
   }
   recording_ = false;

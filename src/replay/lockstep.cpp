@@ -112,6 +112,7 @@ std::vector<Mismatch> Lockstep::act(Step& step) {
   }
   std::vector<Mismatch> between_sides;
   if (options_.only) {
+    settle_probes(step);
     step.observations[other_role(*options_.only)] = step.observations[*options_.only];
     comparer_->pair_with_itself(step, *options_.only);
   } else {
@@ -193,26 +194,39 @@ void Lockstep::drop_lone_probes(Step& step, Json& lone) const {
   }
 }
 
-std::vector<Mismatch> Lockstep::compare_settled(Step& step) {
+// Asks a probe again while it differs between the sides or from `expect`, for as long as its `settle` allows.
+void Lockstep::settle_probes(Step& step) {
   using namespace std::chrono_literals;
   const Deadline began = Clock::now();
-  const auto may_settle = [&](const Probe& probe) { return probe.settle > 0s && Clock::now() < began + probe.settle; };
-  Json lone;
-  drop_lone_probes(step, lone);
-  for (Duration pause = 1ms; std::ranges::any_of(plan_.probes, may_settle);
-       pause = std::min<Duration>(2 * pause, 50ms)) {
-    const std::vector<Mismatch> trial = Comparer(*comparer_).compare(step);
+  // One side alone has nothing to agree with, so where its final value is wanted, it waits.
+  const bool waits_out = step.number >= options_.final_from && with_probes_ && !active_.silence_side();
+  std::vector<const Probe*> settling;
+  for (const Probe& probe : plan_.probes) {
+    if (probe.settle > 0s && find_at(step.observations[lead()].value, probe.at) != nullptr) settling.push_back(&probe);
+  }
+  for (Duration pause = 1ms; !settling.empty(); pause = std::min<Duration>(2 * pause, 50ms)) {
+    Comparer trial = *comparer_;
+    std::vector<Mismatch> mismatches = options_.only ? std::vector<Mismatch>() : trial.compare(step);
+    std::ranges::move(trial.check_expect(step, options_.only), std::back_inserter(mismatches));
     std::vector<const Probe*> unsettled;
-    for (const Probe& probe : plan_.probes) {
-      const auto is_here = [&](const Mismatch& mismatch) { return starts_with(mismatch.path, probe.at); };
-      if (may_settle(probe) && std::ranges::any_of(trial, is_here)) unsettled.push_back(&probe);
+    for (const Probe* probe : settling) {
+      const auto is_here = [&](const Mismatch& mismatch) { return starts_with(mismatch.path, probe->at); };
+      if (!waits_out && std::ranges::none_of(mismatches, is_here)) continue;
+      Clock::now() < began + probe->settle ? unsettled.push_back(probe) : void(step.waited_out = true);
     }
-    if (unsettled.empty()) break;
+    if (unsettled.empty()) return;
     stage_.rest(pause);
     for_each_side([&](Role role) {
       for (const Probe* probe : unsettled) observers_[role]->ask(step.observations[role], *probe, true);
     });
   }
+}
+
+std::vector<Mismatch> Lockstep::compare_settled(Step& step) {
+  Json lone;
+  drop_lone_probes(step, lone);
+  settle_probes(step);
+  drop_lone_probes(step, lone);
   std::vector<Mismatch> mismatches = comparer_->compare(step);
   for (const Contract contract : {Contract::state, Contract::effects}) {
     const auto has_it = [&](Role role) {
@@ -232,9 +246,15 @@ std::vector<Mismatch> Lockstep::compare_settled(Step& step) {
 void Lockstep::judge(const Step& step, std::vector<Mismatch> mismatches) {
   BothSidesInput input(step, vars_, {&step.observations.old_side, &step.observations.new_side});
   const bool is_first = trace_.mismatches.empty();
+  // With one side dead and the other not, everything after would differ too.
+  const auto is_down = [&](Role role) {
+    const std::string& kind = step.observations[role].kind;
+    return kind == "start" || kind == "exited" || kind == "down";
+  };
+  const bool one_side_is_down = is_down(Role::old_side) != is_down(Role::new_side);
   for (Mismatch& mismatch : mismatches) {
     auto excuse = find_excuse(plan_, *options_.known, trace_.story, mismatch, step, input);
-    const bool forks = excuse && mismatch.observed_in() == Contract::state;
+    const bool forks = excuse && (mismatch.observed_in() == Contract::state || one_side_is_down);
     trace_.state_forked = trace_.state_forked || forks;
     over_ = over_ || ((!excuse || forks) && !options_.past_mismatches);
     if (!excuse) {

@@ -14,13 +14,14 @@ struct PlayOptions {
   std::shared_ptr<const std::vector<KnownDifference>> known = std::make_shared<std::vector<KnownDifference>>();
   std::optional<Role> only;  // one side alone, against `expect`
   bool with_interface = true;
-  bool timed = false;            // only the operations matter: no probe is asked unless a `yields` needs it
-  bool real_time = false;        // no wait is skipped
-  bool keep = false;             // the recording, the shown steps and the logs
-  bool learn_from = false;       // the experiences that guide the search
-  bool strict = false;           // stop at an event whose `when` or `pick` does not hold
-  bool past_mismatches = false;  // play every event, whatever differs
-  bool afterwards = false;       // after a mismatch, clear the faults and try a few operations
+  bool timed = false;              // only the operations matter: no probe is asked unless a `yields` needs it
+  bool real_time = false;          // no wait is skipped
+  bool keep = false;               // the recording, the shown steps and the logs
+  bool learn_from = false;         // the experiences that guide the search
+  bool strict = false;             // stop at an event whose `when` or `pick` does not hold
+  bool past_mismatches = false;    // play every event, whatever differs
+  bool afterwards = false;         // after a mismatch, clear the faults and try a few operations
+  size_t final_from = ~size_t{0};  // from this step on, probes that settle get all their time
   const std::atomic<bool>* stop = nullptr;
 };
 
@@ -51,6 +52,7 @@ class Lockstep : public Situation {
   std::vector<Mismatch> act(Step& step);
   std::vector<Mismatch> perform_operation(Step& step);
   void change_faults(Step& step);
+  void settle_probes(Step& step);
   std::vector<Mismatch> compare_settled(Step& step);
   void drop_lone_probes(Step& step, Json& lone) const;
   bool play_step(const Event& event, size_t number);

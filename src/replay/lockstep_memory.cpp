@@ -112,7 +112,8 @@ void Lockstep::play_afterwards() {
   if (!active_.faults().empty()) next.push_back(Event::clear(""));
   std::set<std::string> names;
   for (auto event = operations.rbegin(); event != operations.rend() && names.size() < most_operations; ++event) {
-    if (event->is_operation() && is_always_allowed(*plan_.find_operation(event->name)) && names.insert(event->name).second)
+    if (event->is_operation() && is_always_allowed(*plan_.find_operation(event->name)) &&
+        names.insert(event->name).second)
       next.push_back(Event::operation(event->name, event->args));
   }
   for (const Operation& operation : plan_.operations) {

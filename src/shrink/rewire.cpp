@@ -133,6 +133,12 @@ void merge_twins(Gate& gate) {
     const Events& events = gate.events();
     std::vector<Events> candidates;
     for (size_t later = events.size(); later-- > 0;) {
+      for (const Event& given : gate.plan().setup) {
+        if (!are_twins(given, events[later]) || !is_referred_to(events, events[later])) continue;
+        Events& merged = candidates.emplace_back(events);
+        repoint(merged, events[later].id, given.id);
+        merged.erase(merged.begin() + static_cast<ptrdiff_t>(later));
+      }
       for (size_t earlier = 0; earlier < later; ++earlier) {
         if (!are_twins(events[earlier], events[later]) || events[earlier].id.is_null() ||
             !is_referred_to(events, events[later]))
