@@ -2,16 +2,14 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-if(unit_sources)
-  add_executable(unit_tests ${unit_sources})
-  set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
-  # Optimising the tests would take longer than running them.
-  target_compile_options(unit_tests PRIVATE -O0)
-  target_compile_definitions(unit_tests PRIVATE ORDEAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" ORDEAL_BUILD_DIR="${PROJECT_BINARY_DIR}")
-  target_link_libraries(unit_tests PRIVATE ordeal_internals rapidcheck GTest::gmock GTest::gtest_main)
-  add_test(NAME unit COMMAND unit_tests)
-  set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
-endif()
+add_executable(unit_tests ${unit_sources})
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+# Optimising the tests would take longer than running them.
+target_compile_options(unit_tests PRIVATE -O0)
+target_compile_definitions(unit_tests PRIVATE ORDEAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" ORDEAL_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(unit_tests PRIVATE ordeal_internals rapidcheck GTest::gmock GTest::gtest_main)
+add_test(NAME unit COMMAND unit_tests)
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
 # Debian's Python has pytest, and starts ten times as fast as a version manager's shim.
 find_program(ORDEAL_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -124,7 +124,9 @@ class Hearing {
       options_.afterwards = !inquiry_.quick && !inquiry_.only && (!alone || !target_);
       const size_t batch = alone ? 1 : left;
       for (Trace& trace : run_fresh(session_, inquiry_.story, batch, options_)) {
-        note_wobbles(attempts_.emplace_back(std::move(trace)).recording);
+        note_wobbles(trace.recording);
+        trace.recording.steps = {};  // replies can be large, and one run is kept to compare with
+        attempts_.push_back(std::move(trace));
       }
       left -= batch;
       choose_target();

@@ -17,6 +17,8 @@ Summary summarise(const Options& options,
             to_pretty_text(result_to_json(result))};
   } catch (const BadInput& bad) {
     return {.exit_code = 2, .report = diagnostics_to_terminal(bad.diagnostics, false)};
+  } catch (const std::exception& failure) {
+    return {.exit_code = 3, .report = diagnostics_to_terminal({{failure.what()}}, false)};
   }
 }
 

@@ -57,6 +57,10 @@ class Search {
   }
 
  private:
+  struct InFlight : std::future<Trace> {
+    size_t rules = 0;  // how many had been learned when it began
+  };
+
   bool must_stop() const {
     return run_.is_out_of_time() || triage_.has_enough() ||
            (settings_.has_seen_enough && settings_.has_seen_enough(run_.result.tally));
@@ -75,33 +79,44 @@ class Search {
           !triage_.interface_is_settled() && (next_index_ / stride < session_.plan().worlds.size() ||
                                               !run_.result.tally.checked.contains(Contract::interface));
       in_flight_.push_back(
-          run_.workers.start(generation_job(session_, story_header(session_.plan(), settings_, next_index_),
-                                            settings_.story, knowledge_, std::move(options))));
+          {run_.workers.start(generation_job(session_, story_header(session_.plan(), settings_, next_index_),
+                                             settings_.story, knowledge_, std::move(options))),
+           session_.rules().size()});
       next_index_ += stride;
     }
     return in_flight_.size() > before;
   }
 
   void take_finished() {
-    std::vector<std::pair<Trace, Progress>> suspicious;
+    std::vector<std::tuple<Trace, Progress, size_t>> suspicious;
     for (auto story = in_flight_.begin(); story != in_flight_.end();) {
       if (story->wait_for(0s) != std::future_status::ready) {
         ++story;
         continue;
       }
       Trace trace = story->get();
+      const size_t rules = story->rules;
       story = in_flight_.erase(story);
       if (!count(trace) || (trace.mismatches.empty() && trace.interface_mismatches.empty())) continue;
       const Tally& tally = run_.result.tally;
       const Progress found_after{run_.seconds() - to_seconds(Clock::now() - trace.recording.ended), tally.stories,
                                  tally.events};
-      suspicious.emplace_back(std::move(trace), found_after);
+      suspicious.emplace_back(std::move(trace), found_after, rules);
     }
-    for (const auto& [trace, found_after] : suspicious) {
+    for (auto& [trace, found_after, rules] : suspicious) {
+      // What it saw may be noise that has been learned since it began.
+      if (rules != session_.rules().size()) trace = play_again(trace);
       if (!trace.interface_mismatches.empty()) triage_.take_interface(trace, found_after);
       if (!trace.mismatches.empty()) triage_.take(trace, found_after);
     }
     if (!suspicious.empty()) run_.pace.resume();
+  }
+
+  Trace play_again(const Trace& trace) {
+    PlayOptions options = session_.options();
+    options.with_interface = !trace.interface_mismatches.empty();
+    return run_.collect_one(session_.start(trace.playable_story(), options, run_.settings.fresh),
+                            [&] { return run_.is_interrupted(run_.patience); });
   }
 
   bool count(const Trace& trace) {
@@ -157,7 +172,7 @@ class Search {
   const SearchSettings& settings_;
   Knowledge knowledge_;
   std::atomic<bool> stop_ = false;
-  std::list<std::future<Trace>> in_flight_;
+  std::list<InFlight> in_flight_;
   size_t next_index_;
   size_t failed_starts_ = 0;
   size_t failures_in_a_row_ = 0;

@@ -12,13 +12,6 @@ namespace {
 constexpr size_t most_findings_in_one_story = 8;
 constexpr size_t most_unconfirmed = 100;
 
-// The story as the search played it, ready to be played again.
-Story story_of(const Trace& trace) {
-  Story story = trace.story;
-  std::ranges::copy(trace.unplayed_upgrade, std::back_inserter(story.events));
-  return story;
-}
-
 }  // namespace
 
 void Triage::checkpoint(const Finding* pending) const {
@@ -39,7 +32,7 @@ Trace Triage::replay_once(const Story& story, bool with_interface) {
 }
 
 void Triage::take(const Trace& trace, const Progress& found_after) {
-  const Story story = story_of(trace);
+  const Story story = trace.playable_story();
   std::vector<Mismatch> mismatches = trace.mismatches;
   // The story may have more to show once its first mismatch is known.
   for (size_t round = 0; round < most_findings_in_one_story && !has_enough(); ++round) {
@@ -142,7 +135,7 @@ bool Triage::shrink_and_report(Case one, const Judgement& confirmed, bool fresh)
     return shrink_and_report(one, confirmed, true);
   }
   return settle(one,
-                confirm(session_, {.story = story_of(confirmed.trace),
+                confirm(session_, {.story = confirmed.trace.playable_story(),
                                    .suspect = confirmed.mismatch,
                                    .attempts = attempts,
                                    .persistent = true}),

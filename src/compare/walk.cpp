@@ -149,6 +149,13 @@ class Walker {
       if (ignore == nullptr) check(replies, "failure", rules);
       if (!options_.subset && differences.size() == before) return true;
     }
+    // A probe's value may be the user's own data, where such keys mean nothing special.
+    const Json& old_reply = *replies.old_side;
+    const bool is_reply =
+        trail_.front().key == "outcome" || member(old_reply, "headers") != nullptr ||
+        member(old_reply, "stderr") != nullptr ||
+        (old_reply.size() == 1 && (member(old_reply, "value") != nullptr || member(old_reply, "error") != nullptr));
+    if (!is_reply && differences.size() == before) return false;
     for (const char* key : {"status", "exit"}) {
       const Pair codes = at_key(replies, key);
       if (codes.old_side != nullptr && codes.new_side != nullptr && is_number(*codes.old_side))
@@ -258,6 +265,13 @@ class Walker {
       std::ranges::stable_sort(sorted[role], {}, &Entry::order);
     }
     PerSide<std::vector<size_t>> unmatched;
+    // Within a tolerance, matching equal items first could leave two that are too far apart.
+    if (rules.may_reach(Action::tolerance) && sorted.old_side.size() <= most_matched_by_likeness &&
+        !std::ranges::equal(sorted.old_side, sorted.new_side, {}, &Entry::order, &Entry::order)) {
+      for (const Role role : both_roles) {
+        for (const Entry& entry : std::exchange(sorted[role], {})) unmatched[role].push_back(entry.index);
+      }
+    }
     auto new_at = sorted.new_side.cbegin();
     for (auto old_at = sorted.old_side.cbegin(); old_at != sorted.old_side.cend(); ++old_at) {
       while (new_at != sorted.new_side.cend() && new_at->order < old_at->order)

@@ -104,6 +104,10 @@ bool RespReader::scan_one() {
     }
     if (is_resp_bulk(type) && *length >= 0) end += static_cast<size_t>(*length) + 2;
     if (end > buffer_.size()) return false;
+    if (buffer_.compare(end - 2, 2, "\r\n") != 0) {
+      error_ = "a string is longer than its length says";
+      return false;
+    }
     if (is_resp_aggregate(type) && *length > 0) wanted_ += type == '%' ? 2 * *length : *length;
   }
   scanned_ = end;

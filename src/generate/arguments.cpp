@@ -40,6 +40,9 @@ std::optional<Json> ArgumentSource::draw_at(const Schema& schema, size_t depth) 
   using Kind = Schema::Kind;
   const auto copy = [](const Json& value) { return std::optional<Json>(std::in_place, value); };
   if (values_left_ > 0) --values_left_;
+  if (schema.kind == Kind::integer || schema.kind == Kind::number) {
+    if (auto themed = draw_themed(schema)) return themed;
+  }
   if (!schema.examples.empty() && dice_.chance(0.3)) return copy(dice_.one_of(schema.examples));
   // Using a value again is what makes two events be about the same thing.
   const double reuse = schema.kind == Kind::string ? 0.35 : schema.choices.size() > 3 ? 0.4 : 0.1;
@@ -63,6 +66,20 @@ std::optional<Json> ArgumentSource::draw_at(const Schema& schema, size_t depth) 
   }
   const std::vector<Json> offered = situation_->picks(*schema.pick);
   return offered.empty() ? std::nullopt : copy(dice_.one_of(offered));
+}
+
+// A limit is often reached only when one number hits it and the others stay out of the way. So some stories take
+// one of old's numbers as their theme: it goes wherever it fits, and narrow ranges keep to 1.
+std::optional<Json> ArgumentSource::draw_themed(const Schema& schema) {
+  constexpr long double narrow = 100;
+  if (!theme_) {
+    const Json* seen = use_sightings_ && dice_.chance(0.3) ? knowledge_.choose_sighting(true, dice_) : nullptr;
+    theme_.emplace(seen != nullptr && to_double(*seen) > 1 ? *seen : Json());
+  }
+  if (theme_->is_null() || dice_.chance(0.25)) return std::nullopt;
+  if (schema.fits(*theme_)) return theme_;
+  const bool is_narrow = schema.minimum && schema.maximum && *schema.maximum - *schema.minimum <= narrow;
+  return is_narrow ? std::optional<Json>(nearest_number(schema, 1)) : std::nullopt;
 }
 
 std::optional<Json> ArgumentSource::draw_sighted(const Schema& schema) {

@@ -23,12 +23,14 @@ class ArgumentSource {
   std::optional<Json> draw_object(const Schema& schema, size_t depth);
   std::optional<Json> draw_branch(const Schema& schema, size_t depth);
   std::optional<Json> draw_sighted(const Schema& schema);
+  std::optional<Json> draw_themed(const Schema& schema);
   bool may_grow(const Schema& schema, size_t depth) const;
 
   Dice& dice_;
   const Knowledge& knowledge_;
   bool use_sightings_;
   const Situation* situation_ = nullptr;
+  std::optional<Json> theme_;  // settled at the first number; null if the story has none
   size_t deepest_ = 0;
   size_t values_left_ = 0;
   std::map<const Schema*, std::vector<Json>> used_;

@@ -72,10 +72,12 @@ void Generator::choose_swarm() {
   }
   const bool has_other_faults = std::ranges::any_of(
       plan_.faults, [](const Fault& fault) { return fault.kind->target != FaultKind::Target::process; });
-  const bool may_restart =
-      !settings_.techniques.aim || dice_.chance(std::max(has_other_faults ? 0.16 : 0.5, 1 / (1 + restarts / 4)));
+  may_restart_ =
+      !settings_.techniques.aim || dice_.chance(std::max(has_other_faults ? 0.16 : 0.5, 1 / (1 + restarts / 3)));
   for (const Fault& fault : plan_.faults) {
-    if (fault_rate_ == 0 || fault.weight == 0 || !(fault.kind->silences ? may_restart : dice_.chance(fault_share)))
+    if (fault_rate_ == 0 || fault.weight == 0 ||
+        !((fault.kind->silences && !fault.kind->upgrades) ||
+          dice_.chance(fault.kind->upgrades && !may_restart_ ? 0 : fault_share)))
       continue;
     if (!fault.kind->upgrades) {
       faults_.push_back(&fault);
@@ -95,7 +97,9 @@ std::optional<Event> Generator::next(const Situation& situation) {
 
 std::optional<Event> Generator::choose(const Situation& situation) {
   const ActiveFaults& active = situation.active_faults();
-  if (upgrade_at_ && (written_ >= *upgrade_at_ || situation.has_ended()) && !active.silence_side()) {
+  // It needs room for itself, its clear, an operation, and a fault that the next event may start.
+  if (upgrade_at_ && (written_ >= *upgrade_at_ || situation.has_ended() || room() <= active.faults().size() + 4)) {
+    if (active.silence_side()) return heal(situation);
     auto event = draw_event(*upgrade_, Event::Kind::fault, situation);
     if (event) upgrade_at_.reset();
     if (event) return event;
@@ -139,7 +143,9 @@ void Generator::catch_up(const Situation& situation) {
   const auto& active = situation.active_faults().faults();
   const bool met_fault = std::ranges::any_of(
       active, [&](const Fault* fault) { return fault->links.empty() || !experience.calls.empty(); });
-  if (met_fault && !(victim_ && situation.active_faults().silence_side())) victim_ = latest_;
+  if (!met_fault || (victim_ && situation.active_faults().silence_side())) return;
+  victim_ = latest_;
+  victim_calls_ = experience.calls.empty() ? 0 : stable_hash(experience.calls.front());
 }
 
 Event Generator::emit(Event event, const Situation& situation) {

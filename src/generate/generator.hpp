@@ -74,6 +74,7 @@ class Generator {
   std::vector<double> operation_weights_;  // cumulative
   std::vector<const Fault*> faults_;
   double fault_rate_ = 0;
+  bool may_restart_ = false;    // else only where no restart has been tried yet
   double collection_size_ = 0;  // making more of a kind than this gets unlikely
   double most_successes_ = 0;   // of any one operation so far
   const Fault* upgrade_ = nullptr;
@@ -88,6 +89,7 @@ class Generator {
   std::vector<Circumstances> circumstances_;
   std::optional<Event> latest_;
   std::optional<Event> victim_;  // the last operation that met a fault
+  uint64_t victim_calls_ = 0;
   size_t operations_since_fault_ = 0;
   bool has_had_fault_ = false;
   uint64_t fault_target_ = 0;

@@ -16,7 +16,8 @@ std::optional<Event> Generator::choose_fault(const Situation& situation, const s
   double keenest = 0;
   for (const Fault* fault : faults_) {
     const Knowledge::Record& record = knowledge_.record(mix(stable_hash(fault->name), target));
-    weights.push_back(active.can_start(*fault) && fits(*fault)
+    const bool is_affordable = !fault->kind->silences || may_restart_ || record.tried == 0;
+    weights.push_back(is_affordable && active.can_start(*fault) && fits(*fault)
                           ? fault->weight * record.promise() * (0.1 + 1 / std::sqrt(1 + record.tried))
                           : 0);
     keenest = std::max(keenest, weights.back());
@@ -110,18 +111,22 @@ std::optional<Event> Generator::while_troubled(const Situation& situation) {
     return dice_.chance(give_up) ? std::nullopt : choose_operation(situation, link);
   }
 
-  const uint64_t target = mix(stable_hash(victim_->name), stable_hash(fault.name));
-  const bool may_restart = std::ranges::any_of(faults_, [](const Fault* other) { return other->kind->silences; });
+  const uint64_t target = mix(mix(stable_hash(victim_->name), victim_calls_), stable_hash(fault.name));
+  const auto restarts = [](const Fault& other) { return other.kind->silences; };
+  // A restart between a failed call and its retry loses whatever was kept only in memory.
+  const bool has_failed =
+      !situation.experiences().empty() && latest_->is_operation() && !situation.experiences().back().succeeded;
+  if (auto restart = has_failed ? choose_fault(situation, restarts, target, 0.5) : std::nullopt) return restart;
   std::optional<Event> event;
   switch (dice_.weighted(
-      {just_restarted ? 30.0 : 3.5, 1.7, 2.5, may_restart ? 6.0 : 0, 0.8, plan_.waits.empty() ? 0 : 0.4})) {
+      {just_restarted ? 30.0 : 3.5, 1.7, 2.5, may_restart_ ? 2.0 : 0, 0.8, plan_.waits.empty() ? 0 : 0.4})) {
     case 0: return std::nullopt;
     case 1: event = is_allowed(*victim_, situation) ? victim_ : std::nullopt; break;
     case 2:
       event = choose_fault(
           situation, [](const Fault& other) { return other.kind->target != FaultKind::Target::process; }, target);
       break;
-    case 3: event = choose_fault(situation, [](const Fault& other) { return other.kind->silences; }, target); break;
+    case 3: event = choose_fault(situation, restarts, target); break;
     case 4: event = choose_operation(situation, link); break;
     default: event = Event::pause_for(dice_.one_of(plan_.waits));
   }

@@ -21,7 +21,7 @@ void Generator::choose_script() {
       const Event& event = entry->events[at];
       if (event.kind != Event::Kind::fault) continue;
       const Fault* fault = plan_.find_fault(event.name);
-      keep[at] = !drop_faults && (!fault->kind->silences || std::ranges::count(faults_, fault) > 0);
+      keep[at] = !drop_faults && (!fault->kind->silences || (may_restart_ && !fault->kind->upgrades));
       drop_faults = drop_faults || only_last_fault;
     }
     std::ranges::move(keep_events(plan_, entry->events, keep), std::back_inserter(script_));

@@ -1,5 +1,6 @@
 #include "generate/knowledge.hpp"
 
+#include <cmath>
 #include <mutex>
 
 #include "core/bytes.hpp"
@@ -118,7 +119,7 @@ const Json* Knowledge::choose_sighting(bool number, Dice& dice) const {
   std::vector<double> weights;
   for (const auto& [key, sightings] : by_key) {
     const bool only_zero = sightings.values.size() == 1 && sightings.values.front() == 0;
-    weights.push_back(only_zero ? 0.05 : 1.0 / static_cast<double>(sightings.values.size()));
+    weights.push_back(only_zero ? 0.05 : std::pow(static_cast<double>(sightings.values.size()), -1.5));
   }
   const size_t chosen = dice.weighted(weights);
   if (chosen == weights.size()) return nullptr;

@@ -139,7 +139,13 @@ std::optional<Query> Query::compile(const std::string& text, std::string& error)
 std::optional<std::vector<Json>> Query::run(const QueryInput& input) const {
   std::vector<Json> results;
   if (compiled_->plain_path) {
-    const Json* found = find_at(input.json(), *compiled_->plain_path);
+    const Json* found = &input.json();
+    for (const PathStep& step : *compiled_->plain_path) {
+      if (found == nullptr || found->is_null()) break;
+      // As in libjq, it is an error to look into the wrong kind of value.
+      if (std::holds_alternative<size_t>(step) ? !found->is_array() : !found->is_object()) return std::nullopt;
+      found = find_at(*found, {&step, 1});
+    }
     results.push_back(found != nullptr ? *found : Json());
     return results;
   }

@@ -50,6 +50,14 @@ void read_number(const Field& field, Schema& schema) {
   schema.minimum = read_limit(field["minimum"], field["exclusiveMinimum"], whole, 1);
   schema.maximum = read_limit(field["maximum"], field["exclusiveMaximum"], whole, -1);
   schema.multiple_of = field["multipleOf"].amount(0);
+  // With a step, the first number inside an exclusive bound may be a whole step away.
+  const auto step_inwards = [&](std::optional<long double>& bound, const Field& exclusive, int inwards) {
+    if (whole || !bound || schema.multiple_of == 0 || !exclusive || exclusive.json() == Json(false)) return;
+    bound = inwards * (std::floor(inwards * *bound / schema.multiple_of + 1e-9L) + 1) * schema.multiple_of;
+    *bound -= inwards * schema.multiple_of * 1e-10L;
+  };
+  step_inwards(schema.minimum, field["exclusiveMinimum"], 1);
+  step_inwards(schema.maximum, field["exclusiveMaximum"], -1);
   if (!schema.minimum || !schema.maximum) return;
   const long double step = schema.multiple_of;
   const long double least = step > 0 ? std::ceil(*schema.minimum / step - 1e-9L) * step : *schema.minimum;

@@ -24,7 +24,8 @@ bool number_fits(const Schema& schema, const Json& value) {
   }
   const long double steps = schema.multiple_of > 0 ? number / schema.multiple_of : 0;
   return number >= schema.minimum.value_or(number) && number <= schema.maximum.value_or(number) &&
-         std::abs(steps - std::round(steps)) < 1e-7L;
+         std::abs(steps - std::round(steps)) <
+             1e-7L + (schema.kind == Schema::Kind::number ? std::abs(steps) * 4e-16L : 0);
 }
 
 bool array_fits(const Schema& schema, const Json& value) {

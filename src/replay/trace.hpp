@@ -36,6 +36,12 @@ struct Trace {
   std::vector<ShownStep> afterwards;
   PerSide<std::string> logs;
 
+  // The story as it was played, ready to be played again.
+  Story playable_story() const {
+    Story again = story;
+    again.events.insert(again.events.end(), unplayed_upgrade.begin(), unplayed_upgrade.end());
+    return again;
+  }
   const Mismatch* first_mismatch() const { return mismatches.empty() ? nullptr : &mismatches.front(); }
 };
 

@@ -10,6 +10,8 @@ void slice_by_references(Gate& gate);
 void remove_faults(Gate& gate);
 void remove_chunks(Gate& gate);
 void remove_single_events(Gate& gate);
+void remove_repeats(Gate& gate);
+void remove_windows(Gate& gate);
 void merge_clears(Gate& gate);
 
 // rewire.cpp: removals that work only together with another change

@@ -37,10 +37,14 @@ Shrunk shrink_story(const Plan& plan, Trials& trials, Events events, Verdict ver
   size_t replays_left = thorough ? thorough_long_shot_replays : long_shot_replays;
   for (size_t length = 0; length != gate.events().size() && !trials.ran_out();) {
     remove_single_events(gate);
+    remove_repeats(gate);
     merge_twins(gate);
     shorten_with(gate, replays_left,
                  {[&](Gate& on) { remove_and_make_up(on, thorough); }, [&](Gate& on) { swap_operations(on, thorough); },
-                  point_at_earlier});
+                  point_at_earlier,
+                  [&](Gate& on) {
+                    if (thorough) remove_windows(on);
+                  }});
     merge_clears(gate);
     length = gate.events().size();
     // One simpler value can make way for another, or make an event needless.
@@ -57,7 +61,8 @@ std::optional<Shrunk> find_shorter_neighbour(const Plan& plan, Trials& trials, c
   Gate gate(plan, trials, Gate::Goal::any, shrunk.events, shrunk.verdict);
   size_t replays_left = thorough_long_shot_replays;
   shorten_with(gate, replays_left,
-               {remove_single_events, retell_after_fault, merge_twins, [](Gate& on) { swap_operations(on, true); }});
+               {remove_single_events, remove_repeats, retell_after_fault, merge_twins,
+                [](Gate& on) { swap_operations(on, true); }});
   if (gate.events().size() >= shrunk.events.size()) return std::nullopt;
   return Shrunk{gate.events(), gate.verdict()};
 }
