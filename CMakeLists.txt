@@ -35,6 +35,13 @@ endif()
 include(GNUInstallDirs)
 add_subdirectory(src)
 
+if(PROJECT_IS_TOP_LEVEL)
+  # Fixed places, since the program finds what services load from where it lies itself.
+  install(TARGETS ordeal_program RUNTIME DESTINATION bin)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ordeal DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+  install(FILES include/ordeal/adapter.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ordeal)
+endif()
+
 if(ORDEAL_EXAMPLES OR ORDEAL_TESTS)
   add_subdirectory(examples)
 endif()

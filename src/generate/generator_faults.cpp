@@ -16,7 +16,8 @@ std::optional<Event> Generator::choose_fault(const Situation& situation, const s
   double keenest = 0;
   for (const Fault* fault : faults_) {
     const Knowledge::Record& record = knowledge_.record(mix(stable_hash(fault->name), target));
-    const bool is_affordable = !fault->kind->silences || may_restart_ || record.tried == 0;
+    // Once the cheap ground has been covered, a restart in a new spot is worth its cost in any story.
+    const bool is_affordable = !fault->kind->silences || may_restart_ || (record.tried == 0 && most_successes_ > 400);
     weights.push_back(is_affordable && active.can_start(*fault) && fits(*fault)
                           ? fault->weight * record.promise() * (0.1 + 1 / std::sqrt(1 + record.tried))
                           : 0);

@@ -61,6 +61,11 @@ def test_state_that_leaks_between_fresh_runs_is_reported(lab):
     assert "state leaks between fresh runs" in check(lab, 3)["doubts"][0]
 
 
+def test_a_leak_between_fresh_runs_is_reported_without_a_state_probe(lab):
+    lab.plan(COUNTER + "    FILE = outside(f'count{new}')", "bump", story=SHORT)
+    assert "state leaks between fresh runs" in " ".join(check(lab, 3)["doubts"])
+
+
 def test_state_that_leaks_past_wipe_is_reported(lab):
     lab.plan(COUNTER, "bump", service={"wipe": {"send": "forget_to_wipe"}}, story=SHORT)
     assert "state leaks past `wipe`" in check(lab, 3)["doubts"][0]

@@ -68,7 +68,7 @@ def test_after_one_side_failed_to_start(lab, scratch):
 
 @pytest.mark.parametrize(
     ("command", "number"),
-    [(command, signal.SIGINT) for command in ("fuzz", "replay", "check")] + [("fuzz", signal.SIGTERM)],
+    [(command, signal.SIGINT) for command in ("fuzz", "replay", "shrink", "check")] + [("fuzz", signal.SIGTERM)],
 )
 def test_after_an_interrupt(lab, scratch, command, number):
     plan(lab, "hang", service={"timeout": "1h"})

@@ -1,7 +1,7 @@
 """Learning what is noise never hides a real difference beside it."""
 
 import pytest
-from harness import read_json
+from harness import event_names, read_json
 from services.lab import op, where
 
 
@@ -49,6 +49,22 @@ def test_an_order_that_old_keeps_is_not_noise(lab):
     lab.plan(SHUFFLED.replace("return shuffled(", "return (shuffled if new else list)("), "get")
     result = lab.replay(op("get"), expect=1)
     assert rules(result) == []
+
+
+@pytest.mark.parametrize("make_id", ["token()", "str(__import__('uuid').UUID(token() + '0' * 8, version=4))"])
+def test_a_swapped_id_is_caught_though_ids_are_random(lab, make_id):
+    script = f"""
+        ids = []
+        def create():
+            ids.append({make_id})
+            return {{"id": ids[-1]}}
+        def oldest(): return {{"id": ids[-1 if new else 0]}} if ids else None
+        def wipe(): ids.clear()
+    """
+    lab.plan(script, "create oldest", service={"wipe": {"send": "wipe"}})
+    finding = lab.finds(length=8)
+    assert event_names(finding) == ["create", "create", "oldest"]
+    assert finding["path"] == ".outcome.value.id"
 
 
 @pytest.mark.parametrize("broken", ["{}", "{'at': None}", "{'at': str(time.time())}"])

@@ -142,3 +142,18 @@ def test_an_interface_mismatch_is_reported_once_and_stories_still_run(lab):
     assert (interface["contract"], interface["step"], event_names(interface)) == ("interface", 0, [])
     assert interface["path"] == ".interface.value.put"
     assert (outcome["contract"], result["stories"]) == ("outcome", 3)
+
+
+BOTH_LAG = LAGGING.replace("new and asked <= 3", "asked <= 3")
+
+
+def test_a_write_that_never_lands_is_caught_though_old_needs_time_too(lab):
+    script = LAGGING.replace("new and asked <= 3", "new or asked <= 1").replace("notes[:-1]", "'lost' if new else ''")
+    lab.plan(script, PUT, state={"notes": {"send": "get", "settle": "500ms"}})
+    assert where(lab.diverges(op("put", text="a"))) == (".state.notes.value", "a", "lost")
+
+
+@pytest.mark.parametrize("flags", [[], ["--side", "new"]])
+def test_settle_also_waits_for_what_is_expected(lab, flags):
+    lab.plan(BOTH_LAG, PUT, state={"notes": {"send": "get", "settle": "60s"}})
+    lab.passes(then(op("put", text="a"), state={"notes": value("a")}), flags=flags)

@@ -51,6 +51,18 @@ def test_no_faults_leaves_recovery_unchecked(lab):
     assert (matched(result), result["coverage"]["idle"]) == ({"outcome"}, [])
 
 
+def test_operations_that_never_succeed_and_faults_that_touch_nothing_are_idle(lab):
+    faults = {
+        "unused": {"kind": "reset", "link": "dep"},
+        "unused_refusal": {"kind": "refuse", "link": "dep"},
+        "no_file": {"kind": "damage", "file": "*.db", "how": "delete"},
+    }
+    lab.plan(SCRIPT, "get refuse", service={"wipe": {"send": "get"}}, links={"dep": {"stub": {"*": {}}}}, faults=faults)
+    coverage = lab.fuzz(expect=0, stories=60, length=40)["coverage"]
+    assert all(use["tried"] > 0 for use in coverage["faults"].values())
+    assert set(coverage["idle"]) == {"refuse", *faults}
+
+
 def test_an_unmet_goal_is_exit_4_and_leaves_the_status_alone(lab):
     lab.plan(SCRIPT, "get", cover={"one": ".outcome.value == 1", "two": ".outcome.value == 2"})
     result = lab.fuzz(expect=4)

@@ -86,6 +86,14 @@ TEST(UnorderedRule, KeepsPairsTogether) {
   EXPECT_THAT(rule.values(R"(["a", 1, "b", 2])", R"(["b", 1, "a", 2])"), Not(IsEmpty()));
 }
 
+TEST(UnorderedRule, FindsAMatchingThatFitsTheTolerance) {
+  Comparison rule(R"([{"at": ".outcome.value", "unordered": true}, {"at": ".outcome", "tolerance": {"abs": 1}}])");
+  EXPECT_THAT(rule.values("[1.5, 2.6]", "[2.0, 0.6]"), IsEmpty());
+  // Matching the equal items first would leave 1 with 3.
+  EXPECT_THAT(rule.values("[1, 2]", "[2, 3]"), IsEmpty());
+  EXPECT_THAT(rule.values("[1, 2]", "[2, 4]"), Not(IsEmpty()));
+}
+
 TEST(ToleranceRule, TakesTheLargerAllowance) {
   Comparison rule(R"([{"at": ".outcome.value", "tolerance": {"abs": 0.01, "rel": 0.001}}])");
   EXPECT_THAT(rule.values("[1, 1000, 1, 1000, 1]", R"([1.01, 1001, 1.02, 1002, "1"])"),

@@ -131,6 +131,10 @@ TEST(RespDriver, CallsGarbageMalformed) {
   }
 }
 
+TEST(RespDriver, CallsAStringLongerThanItsLengthMalformed) {
+  EXPECT_THAT(Wire("resp").answer("$2\r\nabcd\r\n"), IsJson(malformed_outcome));
+}
+
 TEST(StdioDriver, NumbersItsRequests) {
   const Wire wire("stdio");
   EXPECT_EQ(wire.send(R"("ping")"), R"({"jsonrpc":"2.0","id":1,"method":"ping","params":{}})"

@@ -51,6 +51,11 @@ TEST(GeneratedValues, FitTheirSchemas) {
                      R"({"properties": {"x": "integer", "y": "tree"}, "required": ["y"]})"});
 }
 
+TEST(GeneratedValues, FitAFractionalStep) {
+  expect_values_fit({R"({"type": "number", "exclusiveMinimum": 0, "maximum": 5, "multipleOf": 0.5})",
+                     R"({"type": "number", "minimum": 0, "multipleOf": 0.01})"});
+}
+
 TEST(GeneratedValues, ReachBothBoundsAndNeverPassThem) {
   std::set<int> seen;
   for (const auto& [value, fits] : draw_values(R"({"minimum": -40, "maximum": 977})")) seen.insert(value.get<int>());
@@ -62,6 +67,20 @@ TEST(GeneratedValues, AreSometimesLeftOutIfOptional) {
   std::set<std::string> seen;
   for (const auto& [value, fits] : draw_values(R"({"const": 1, "optional": true})")) seen.insert(to_text(value));
   EXPECT_THAT(seen, ElementsAre("1", "null"));
+}
+
+TEST(GeneratedStories, EndHealedWithACleanOperation) {
+  const auto plan = bank_plan(R"({"faults": {"upgrade": {"kind": "upgrade"}}, "story": {"waits": ["1s"]}})");
+  for (const size_t length : {size_t{1}, size_t{3}, size_t{5}, size_t{8}, size_t{30}}) {
+    for (const Trace& trace : search_bank(*plan, 1, 100, {.length = length})) {
+      const Events& events = trace.story.events;
+      ActiveFaults active;
+      for (const Event& event : events) active.apply(*plan, event);
+      ASSERT_TRUE(active.faults().empty() && events.back().is_operation() && events.size() <= length)
+          << "length " << length << ": " << to_text(events_to_json(events));
+      ASSERT_EQ(trace.tally.skipped, 0U) << to_text(events_to_json(events));
+    }
+  }
 }
 
 TEST(GeneratedStories, RepeatForASeed) {

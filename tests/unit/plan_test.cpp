@@ -193,5 +193,12 @@ TEST(Queries, GiveOneValueForAnyNumberOfResults) {
   EXPECT_FALSE(projected(".[]", "1"));
 }
 
+// A view that gave null here would make two different error pages agree.
+TEST(Queries, FailAlikeWithAndWithoutLibjq) {
+  for (const char* input : {R"({"body": {"items": 1}})", "{}", R"({"body": "an error page"})", R"({"body": [1]})"}) {
+    EXPECT_EQ(projected(".body.items", input).has_value(), projected(".body | .items", input).has_value()) << input;
+  }
+}
+
 }  // namespace
 }  // namespace ordeal::test
