@@ -1,10 +1,13 @@
 #include "io/timeline.hpp"
 
+#include <utility>
+
 namespace ordeal {
 namespace {
 
 // Most replies come sooner than this, and are spared a look at the service.
-constexpr Duration first_look = std::chrono::microseconds(400);
+constexpr Duration first_look = std::chrono::milliseconds(3);
+constexpr Duration eager_look = std::chrono::microseconds(400);
 constexpr Duration look_after_a_jump = std::chrono::microseconds(50);
 constexpr Duration rarest_look = std::chrono::milliseconds(5);
 
@@ -24,7 +27,8 @@ bool Timeline::wait(Deadline moment, const std::function<bool(Deadline)>& arrive
   if (!skipper_) return arrives(to_real(moment));
   const Duration stride = (moment - now()) / most_strides;
   size_t jumps = 0;
-  for (Duration pause = first_look; !arrives(std::min(to_real(moment), deadline_in(pause)));) {
+  for (Duration pause = expects_waits_ ? eager_look : first_look;
+       !arrives(std::min(to_real(moment), deadline_in(pause)));) {
     if (now() >= moment) return false;
     const Deadline limit = sleepers_.empty() ? moment : std::min(moment, *sleepers_.begin());
     const bool jumped = skipper_(limit, jumps < most_exact_jumps ? Duration() : stride);
@@ -35,7 +39,9 @@ bool Timeline::wait(Deadline moment, const std::function<bool(Deadline)>& arrive
 }
 
 void Timeline::pass(Duration duration) {
+  const bool expected = std::exchange(expects_waits_, true);
   wait(now() + duration, [](Deadline until) { return Signal().wait(until); });
+  expects_waits_ = expected;
 }
 
 void Timeline::sleep_for(Duration duration) {

@@ -20,6 +20,8 @@ class Timeline {
   // Without one, this is real time.
   void skip_with(Skipper skipper) { skipper_ = std::move(skipper); }
   bool can_skip() const { return skipper_ != nullptr; }
+  // While a fault is likely to leave the side waiting, it is looked at sooner.
+  void expect_waits(bool likely) { expects_waits_ = likely; }
   // For the skipper.
   void advance(Duration by);
 
@@ -34,6 +36,7 @@ class Timeline {
  private:
   Duration skipped_{};
   Skipper skipper_;
+  bool expects_waits_ = false;
   std::multiset<Deadline> sleepers_;
   Signal advanced_;
 };

@@ -60,6 +60,7 @@ void Proxy::admit(Stream caller, bool direct) {
 void Proxy::start_trouble(const void* owner, const LinkTrouble& trouble, const Aim& aim, std::shared_ptr<bool> felt) {
   if (trouble_) end_trouble(trouble_->owner);
   trouble_ = {owner, trouble, aim, std::move(felt)};
+  timeline_.expect_waits(true);
   if (trouble.request != LinkTrouble::Request::refuse || aim.is_narrowed()) return;
   entrance_.reset();
   drop_connections();
@@ -68,6 +69,7 @@ void Proxy::start_trouble(const void* owner, const LinkTrouble& trouble, const A
 void Proxy::end_trouble(const void* owner) {
   if (!trouble_ || trouble_->owner != owner) return;
   trouble_.reset();
+  timeline_.expect_waits(false);
   if (!entrance_) entrance_.emplace(*this, port_.number(), false);
   // A connection that has lost bytes can never be used again. A caller still waiting on it gets a reset,
   // and a moment to react, so that its retry is not left to race the next event.

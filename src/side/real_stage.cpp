@@ -13,8 +13,8 @@ constexpr size_t most_spare_pairs = 4;
 constexpr Duration oldest_spare_pair = std::chrono::days(20);
 
 std::vector<const Program*> programs_in(const Plan& plan, const Story& story) {
-  std::vector<const Program*> programs;
-  for (const Role role : both_roles) programs.push_back(&plan.programs[story.program_for(role)]);
+  std::vector programs{&plan.programs[story.program_for(Role::old_side)],
+                       &plan.programs[story.program_for(Role::new_side)]};
   for (const Link& link : plan.links) {
     if (link.program) programs.push_back(&*link.program);
   }
