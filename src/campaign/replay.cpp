@@ -125,6 +125,15 @@ class StoryReplay {
   std::optional<Judgement> passed_;
 };
 
+// What the story file does not say of how it was run.
+std::string describe_flags(const StoriesRequest& request, std::optional<Role> only, const Masks& secrets) {
+  std::string flags = request.plan_file.empty() ? "" : " --plan " + shell_quote(request.plan_file);
+  if (only) flags += fmt::format(" --side {}", role_name(*only));
+  for (const auto& [name, text] : request.set)
+    flags += " --set " + shell_quote(name + "=" + apply_masks(text, secrets));
+  return flags;
+}
+
 void check_has_expect(const std::vector<StoryFile>& files) {
   std::vector<Diagnostic> problems;
   for (const StoryFile& file : files) {
@@ -166,6 +175,9 @@ Result run_replay(const StoriesRequest& request, std::optional<Role> only, const
   }
   if (run.result.replayed.size() < replays.size())
     run.doubt("the run was stopped before every story had been replayed");
+  if (const std::string flags = describe_flags(request, only, run.secrets); !flags.empty()) {
+    for (Finding& finding : run.result.findings) finding.notes.push_back("to see it again, add" + flags);
+  }
   for (StoryReplay& replay : replays) {
     auto stories = budget_stories.extract(replay.file().plan.get());
     if (stories && run.result.doubts.empty())

@@ -66,17 +66,23 @@ void shrink_to_file(Session& session, const Story& story, const std::string& out
     write_story(output, draft, plan);
   };
 
+  const auto shrink_from = [&](const Judgement& start, bool fresh) {
+    if (!interface) {
+      Shrinker shrinker(session, start, fresh);
+      shrunk = shrinker.shrink({.exact = exact, .on_better = save_draft});
+      replays += shrinker.replays();
+    }
+    last = confirm_events(renumber(plan, shrunk.events), shrunk.verdict.mismatch.value_or(first.mismatch));
+  };
+
   if (first.kind == Judgement::Kind::reproduced) {
     for (const bool fresh : {run.settings.fresh, true}) {
-      if (!interface) {
-        Shrinker shrinker(session, first, fresh);
-        shrunk = shrinker.shrink({.exact = exact, .on_better = save_draft});
-        replays += shrinker.replays();
-      }
-      last = confirm_events(renumber(plan, shrunk.events), shrunk.verdict.mismatch.value_or(first.mismatch));
+      shrink_from(first, fresh);
       // Else what a wipe leaves behind may have led it astray.
       if (holds() || fresh || !can_reuse_processes(plan, story) || run.is_out_of_time()) break;
     }
+    // It passed for steady, so candidates got one try each, and some will have been lost by chance.
+    if (holds() && last.is_flaky() && !first.is_flaky() && !run.is_out_of_time()) shrink_from(last, run.settings.fresh);
     if (!holds() && last.kind != Judgement::Kind::cut_short) {
       shrunk.minimal = false;
       last = confirm_events(first.trace.story.events, first.mismatch);

@@ -126,6 +126,9 @@ bool Triage::shrink_and_report(Case one, const Judgement& confirmed, bool fresh)
       session_, {.story = minimal, .suspect = shrunk.verdict.mismatch, .attempts = attempts, .persistent = true});
   const bool holds =
       last.kind == Judgement::Kind::reproduced && last.mismatch.signature == confirmed.mismatch.signature;
+  // It passed for steady, so candidates got one try each, and some will have been lost by chance.
+  if (holds && last.is_flaky() && !confirmed.is_flaky() && !session_.run.is_out_of_time())
+    return shrink_and_report(one, last, fresh);
   if (holds || last.kind == Judgement::Kind::cut_short)
     return settle(one, last, shrunk.minimal && last.mismatch.step == minimal.events.size());
   if (last.kind == Judgement::Kind::excused_by_new_rules) return true;

@@ -85,9 +85,10 @@ bool is_single_token(const std::string& text) {
 }
 
 bool is_epoch_time(const Json& value) {
-  const double number = is_number(value)    ? to_double(value)
-                        : value.is_string() ? std::strtod(string_of(value).c_str(), nullptr)
-                                            : 0;
+  // Perhaps with a fraction or a sequence number, but not a hexadecimal id that happens to start like a number.
+  static const RE2 digits(R"((\d+)(?:[.-]\d+)?)");
+  double number = is_number(value) ? to_double(value) : 0;
+  if (value.is_string()) RE2::FullMatch(string_of(value), digits, &number);
   return std::ranges::any_of(std::array{1.0, 1e3, 1e6, 1e9},
                              [&](double unit) { return number / unit > 1.5e9 && number / unit < 2.5e9; });
 }

@@ -131,7 +131,7 @@ Json nearest_number(const Schema& schema, long double wanted) {
   if (whole || (number == std::floor(number) && std::abs(number) < 1e15L))
     return *parse_json(fmt::format("{:.0f}", number + 0.0L));
   // Twelve digits, so that three times 0.1 is 0.3.
-  return step > 0 ? std::stod(fmt::format("{:.12g}", number)) : static_cast<double>(number);
+  return step > 0 ? std::strtod(fmt::format("{:.12g}", number).c_str(), nullptr) : static_cast<double>(number);
 }
 
 Json draw_number(const Schema& schema, Dice& dice) {
@@ -145,7 +145,7 @@ Json draw_number(const Schema& schema, Dice& dice) {
     } else {
       number += dice.chance(0.6) ? dice.one_of(fractions) : static_cast<long double>(dice.below(1000)) / 1000;
     }
-    number = std::stod(fmt::format("{:.15g}", number));
+    number = std::strtod(fmt::format("{:.15g}", number).c_str(), nullptr);
   }
   return nearest_number(schema, number);
 }

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/abridge.hpp"
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
-#include "report/abridge.hpp"
 #include "report/documents.hpp"
 #include "report/pane.hpp"
 #include "report/summary.hpp"

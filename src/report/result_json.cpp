@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "report/abridge.hpp"
+#include "core/abridge.hpp"
 #include "report/summary.hpp"
 
 namespace ordeal {

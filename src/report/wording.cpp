@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compare/lens.hpp"
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
 
@@ -85,7 +86,9 @@ std::string describe_outcome(const ShownStep& step, Role role) {
   const Json& outcome = member_or_null(step.observations[role], "outcome");
   if (step.observations[role].is_null() || (!step.event.contains("op") && outcome.empty())) return {};
   const Json* value = member(outcome, "value");
-  return step.kinds[role] == "ok" && value != nullptr && !value->is_object() ? to_text(*value) : step.kinds[role];
+  return step.kinds[role] == "ok" && value != nullptr && !value->is_object() && *value != ignored_label
+             ? to_text(*value)
+             : step.kinds[role];
 }
 
 std::string count_of(size_t count, std::string_view one, std::string_view many) {

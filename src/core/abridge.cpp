@@ -1,4 +1,4 @@
-#include "report/abridge.hpp"
+#include "core/abridge.hpp"
 
 #include <fmt/format.h>
 
