@@ -18,7 +18,7 @@ file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(test IN LISTS system_tests)
   cmake_path(GET test STEM name)
   string(REPLACE test_ system. name ${name})
-  add_test(NAME ${name} COMMAND ${ORDEAL_PYTHON} -B -m pytest -q -p no:cacheprovider ${test})
+  add_test(NAME ${name} COMMAND ${ORDEAL_PYTHON} -B -m pytest -q -p no:cacheprovider -p no:hypothesispytest ${test})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT_MODIFICATION
     "ORDEAL_BUILD=set:${PROJECT_BINARY_DIR};PATH=path_list_prepend:${python_folder};PATH=path_list_append:/usr/sbin")
 endforeach()
