@@ -8,6 +8,7 @@ find_package(yaml-cpp 0.7 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp>=2.5)
 # Debian's libjq has no pkg-config file.
 find_library(JQ_LIBRARY jq REQUIRED)
 find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
@@ -24,7 +25,7 @@ endfunction()
 
 add_library(ordeal STATIC)
 add_library(ordeal::ordeal ALIAS ordeal)
-ordeal_add_folders(ordeal core drivers faults plan generate compare shrink replay report io links side campaign)
+ordeal_add_folders(ordeal core drivers faults plan generate compare shrink replay report io disk links side campaign)
 target_compile_features(ordeal PUBLIC cxx_std_20)
 target_include_directories(ordeal
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
@@ -32,7 +33,7 @@ target_include_directories(ordeal
 target_include_directories(ordeal SYSTEM PRIVATE ${JQ_INCLUDE_DIR})
 target_link_libraries(ordeal PRIVATE
   Threads::Threads Boost::context Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>
-  nlohmann_json::nlohmann_json fmt::fmt rapidcheck yaml-cpp ZLIB::ZLIB PkgConfig::RE2 ${JQ_LIBRARY})
+  nlohmann_json::nlohmann_json fmt::fmt rapidcheck yaml-cpp ZLIB::ZLIB PkgConfig::RE2 PkgConfig::SECCOMP ${JQ_LIBRARY})
 
 # What the program and the unit tests need in order to see past the public headers.
 add_library(ordeal_internals INTERFACE)

@@ -71,6 +71,7 @@ Finding make_finding(const Session& session, const Judgement& judgement) {
                   .other_attempts = judgement.other_attempts,
                   .notes = judgement.notes,
                   .afterwards = trace.afterwards};
+  if (!trace.crash_note.empty()) finding.notes.push_back(trace.crash_note);
   finding.also.resize(std::min(finding.also.size(), most_quoted_mismatches));
   const size_t end = std::min(judgement.mismatch.position + 1, trace.shown.size());
   finding.steps.assign(trace.shown.begin() + static_cast<ptrdiff_t>(end - std::min(end, most_quoted_steps)),

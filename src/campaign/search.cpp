@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
+#include "disk/filter.hpp"
 #include "report/wording.hpp"
 
 namespace ordeal {
@@ -136,7 +137,11 @@ class Search {
     session_.count_excuses(trace.excused);
     if (settings_.feedback)
       knowledge_.learn(trace.story.events, trace.circumstances, trace.experiences, trace.state_forked);
-    const bool ran_its_course = trace.mismatches.empty() && !trace.state_forked && !trace.cut_short;
+    auto& notes = run_.result.notes;
+    if (trace.mismatches.empty() && !trace.crash_note.empty() && std::ranges::count(notes, trace.crash_note) == 0)
+      notes.push_back(trace.crash_note);
+    const bool ran_its_course =
+        trace.mismatches.empty() && !trace.state_forked && !trace.cut_short && !trace.ended_by_crash;
     if (session_.plan().until && ran_its_course && !trace.met_until) report_endless(trace);
     return true;
   }
@@ -204,7 +209,7 @@ Workers::Job generation_job(const Session& session, Story header, const StorySet
            options = std::move(options)](Stage& stage) {
             Generator generator(plan, settings, knowledge, header.seed);
             Lockstep lockstep(plan, stage, header, options);
-            for (bool goes_on = lockstep.open(generator.upgrade() != nullptr); goes_on;) {
+            for (bool goes_on = lockstep.open(generator.upgrade() != nullptr, generator.watches_disks()); goes_on;) {
               const std::optional<Event> event = generator.next(lockstep);
               goes_on = event && lockstep.play(*event);
             }
@@ -223,11 +228,16 @@ void search(Session& session, Triage& triage, const Store* store, const SearchSe
   for (const Operation& operation : plan.operations) {
     if (operation.weight > 0) tally.operations[operation.name];
   }
+  SearchSettings possible = settings;
   for (const Fault& fault : plan.faults) {
-    if (fault.weight > 0 && settings.story.faults) tally.faults[fault.name];
+    if (fault.weight == 0 || !settings.story.faults) continue;
+    tally.faults[fault.name];
+    if (!fault.kind->on_disk || why_no_disk_faults().empty()) continue;
+    session.run.doubt(why_no_disk_faults());
+    possible.story.disk_faults = false;
   }
   for (const auto& goal : plan.cover) tally.goals[goal.first];
-  Search(session, triage, store, settings).run();
+  Search(session, triage, store, possible).run();
 }
 
 void judge_search(Session& session, size_t stories_given_up) {

@@ -14,6 +14,7 @@ std::string FaultSetting::problem_with(const Json& value) const {
     case Type::text:
       if (choices.empty()) return need(value.is_string(), "text");
       return need(std::ranges::count(choices, text) > 0, fmt::format("one of {}", fmt::join(choices, ", ")));
+    case Type::flag: return need(value.is_boolean(), "true or false");
     case Type::count:
       return need(value.is_number_integer() && value >= 0 && value <= 1'000'000'000, "a whole number, 0 or more");
     case Type::status: return need(value.is_number_integer() && value >= 200 && value <= 599, "an HTTP status");
@@ -60,6 +61,19 @@ FaultKind link_fault_kind(std::string name, Json (*start)(Levers&, const Json&),
 Json start_link_trouble(Levers& levers, const Json& settings, const LinkTrouble& trouble) {
   levers.trouble_links(trouble, read_aim(settings));
   return Json::object();
+}
+
+FaultKind disk_trouble_kind(std::string name, Json (*start)(Levers&, const Json&)) {
+  return {.name = std::move(name),
+          .target = FaultKind::Target::process,
+          .settings = aim_settings(),
+          .start = start,
+          .clear =
+              [](Levers& levers) {
+                levers.heal_disks();
+                return Json::object();
+              },
+          .on_disk = true};
 }
 
 Json restart_after_fault(Levers& levers) { return levers.restart_process(); }

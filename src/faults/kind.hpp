@@ -9,7 +9,7 @@ namespace ordeal {
 
 // One key that a kind of fault takes. The plan loader checks it, so a kind can read it without care.
 struct FaultSetting {
-  enum class Type { text, texts, bytes, count, status, duration, signed_duration, time, hook };
+  enum class Type { text, texts, bytes, flag, count, status, duration, signed_duration, time, hook };
 
   std::string key;
   Type type = Type::text;
@@ -34,10 +34,12 @@ struct FaultKind {
   Json (*start)(Levers& levers, const Json& settings) = nullptr;
   Json (*clear)(Levers& levers) = nullptr;
 
-  bool silences = false;  // while it is on a side's own process, probes are skipped
-  bool upgrades = false;  // at most once, and the new side runs old's program until it is cleared
-  bool lingers = false;   // `wipe` cannot undo it, so the processes are not used again
-  bool offline = false;   // it pays most while the process is down
+  bool silences = false;    // while it is on a side's own process, probes are skipped
+  bool upgrades = false;    // at most once, and the new side runs old's program until it is cleared
+  bool lingers = false;     // `wipe` cannot undo it, so the processes are not used again
+  bool offline = false;     // it pays most while the process is down
+  bool on_disk = false;     // a story that has it runs with its services' file calls trapped, from the start
+  bool interrupts = false;  // it strikes inside the next operation, at the call that its argument `at` counts to
   bool moves_clock = false;
 
   bool is_instant() const { return clear == nullptr; }
@@ -51,6 +53,9 @@ FaultKind link_fault_kind(std::string name, Json (*start)(Levers&, const Json&),
 Json start_link_trouble(Levers& levers, const Json& settings, const LinkTrouble& trouble);
 Aim read_aim(const Json& settings);
 std::vector<FaultSetting> aim_settings();
+
+// The same for faults that make file calls fail.
+FaultKind disk_trouble_kind(std::string name, Json (*start)(Levers&, const Json&));
 
 Json restart_after_fault(Levers& levers);
 

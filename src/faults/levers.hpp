@@ -19,6 +19,12 @@ struct LinkTrouble {
   int status = 0;  // if not 0, it replaces the reply
 };
 
+// What happens to writes under a data folder.
+struct DiskTrouble {
+  int error = 0;
+  bool fails_syncs = false;
+};
+
 // Narrows a fault to certain calls: those that match, less the first `after`, at most `times`.
 struct Aim {
   std::string match;
@@ -56,6 +62,14 @@ class Levers {
 
   // Gives `move` the time of day; it answers with the new one.
   virtual void move_clock(const std::function<WallTime(WallTime)>& move) = 0;
+
+  virtual void trouble_disks(const DiskTrouble& trouble, const Aim& aim) = 0;
+  virtual void heal_disks() = 0;
+  // For after `kill_process`. The aim counts files.
+  virtual void lose_unsynced(const Aim& aim) = 0;
+  // Says what a crash inside the next operation will be like; and restarts the process, if that crash came.
+  virtual void prepare_crash(const std::string& match, bool loses_power) = 0;
+  virtual Json recover_from_crash() = 0;
 
   // Runs the fault's `start` or `clear`.
   virtual Json run_hook(std::string_view name) = 0;

@@ -16,6 +16,10 @@
   KIND(truncate)                 \
   KIND(custom)                   \
   KIND(damage)                   \
+  KIND(disk_full)                \
+  KIND(io_error)                 \
+  KIND(power_loss)               \
+  KIND(crash_during)             \
   KIND(clock)                    \
   KIND(disconnect)
 

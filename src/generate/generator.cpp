@@ -43,6 +43,7 @@ Generator::Generator(const Plan& plan, const StorySettings& settings, const Know
   }
   choose_swarm();
   if (settings_.techniques.corpus) choose_script();
+  choose_disk_faults();
   if (upgrade_ != nullptr) upgrade_at_ = std::min(script_.size(), room() / 2) + dice_.below(room() / 3 + 1);
 }
 
@@ -96,6 +97,7 @@ std::optional<Event> Generator::next(const Situation& situation) {
 }
 
 std::optional<Event> Generator::choose(const Situation& situation) {
+  if (auto event = watches_disks_ ? steer_disk_fault(situation) : std::nullopt) return event;
   const ActiveFaults& active = situation.active_faults();
   // It needs room for itself, its clear, an operation, and a fault that the next event may start.
   if (upgrade_at_ && (written_ >= *upgrade_at_ || situation.has_ended() || room() <= active.faults().size() + 4)) {

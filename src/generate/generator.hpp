@@ -19,6 +19,7 @@ struct Techniques {
 struct StorySettings {
   size_t length = 40;
   bool faults = true;
+  bool disk_faults = true;  // false where the kernel forbids them
   Techniques techniques;
 };
 
@@ -29,6 +30,8 @@ class Generator {
 
   // The story's upgrade, if it has one. That is settled first, since the new side then starts as old.
   const Fault* upgrade() const { return upgrade_; }
+  // Whether it has disk faults, which the sides must be started for.
+  bool watches_disks() const { return watches_disks_; }
   // Empty when the story is over.
   std::optional<Event> next(const Situation& situation);
   const std::vector<Circumstances>& circumstances() const { return circumstances_; }
@@ -63,6 +66,12 @@ class Generator {
   std::optional<Event> choose_fault(const Situation& situation, const std::function<bool(const Fault&)>& fits,
                                     uint64_t target, double eagerness = 1e9);
 
+  // generator_disk.cpp
+  void choose_disk_faults();
+  // The story's first disk fault when it is due, and after any, an operation that will meet it.
+  std::optional<Event> steer_disk_fault(const Situation& situation);
+  std::optional<Event> choose_writing_operation(const Situation& situation);
+
   const Plan& plan_;
   StorySettings settings_;
   const Knowledge& knowledge_;
@@ -79,6 +88,8 @@ class Generator {
   double most_successes_ = 0;   // of any one operation so far
   const Fault* upgrade_ = nullptr;
   std::optional<size_t> upgrade_at_;
+  bool watches_disks_ = false;
+  std::optional<size_t> disk_fault_at_;
 
   std::deque<Event> script_;
   std::map<std::string, Json> script_ids_;

@@ -86,6 +86,7 @@ bool Generator::is_allowed(const Event& event, const Situation& situation) const
   if (!event.is_operation() &&
       (!active.can_start(*plan_.find_fault(event.name)) || room() < active.faults().size() + 3))
     return false;
+  if (!event.is_operation() && plan_.find_fault(event.name)->kind->on_disk && !watches_disks_) return false;
   bool allowed = choice->weight > 0 && (!choice->when || situation.holds(*choice->when));
   visit_with_schema(*choice->args, event.args, [&](const Schema& schema, const Json& value) {
     if (allowed && schema.pick) {

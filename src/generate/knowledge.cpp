@@ -79,6 +79,7 @@ void Knowledge::count(uint64_t key, const Experience& experience) {
   Record& record = records_[key];
   record.tried += 1;
   record.succeeded += experience.succeeded ? 1 : 0;
+  record.changed_state += experience.changed_state ? 1 : 0;
   for (const std::string& call : experience.calls) {
     std::string link = call.substr(0, call.find('\n'));
     if (std::ranges::count(record.links, link) == 0) record.links.push_back(std::move(link));

@@ -25,6 +25,7 @@ class Knowledge {
   struct Record {
     double tried = 0;
     double succeeded = 0;
+    double changed_state = 0;
     double dead_ends = 0;            // stories that a known difference ended there
     std::vector<std::string> links;  // that it has called
 

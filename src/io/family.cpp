@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <memory>
 #include <sstream>
 
@@ -47,7 +48,10 @@ Duration cpu_time_of(pid_t process) {
 Family::Family(pid_t keeper, bool only_if_asleep) {
   std::vector<pid_t> members;
   if (kernel_lists_children()) {
-    add_children(AT_FDCWD, fmt::format("/proc/{0}/task/{0}", keeper), members);
+    // A program under a trap is the child of the keeper's second thread.
+    std::error_code ignored;
+    for (const auto& thread : std::filesystem::directory_iterator(fmt::format("/proc/{}/task", keeper), ignored))
+      add_children(AT_FDCWD, thread.path(), members);
   } else {
     members = descendants_of(keeper);
   }

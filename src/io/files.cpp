@@ -94,20 +94,22 @@ bool is_inside(const fs::path& root, const fs::path& path) {
   return !error && std::mismatch(root.begin(), root.end(), real.begin(), real.end()).first == root.end();
 }
 
+bool glob_matches(const std::string& glob, const std::string& name) {
+  const std::string pattern = fs::path(glob).lexically_normal();
+  if (pattern.starts_with("**/") && fnmatch(pattern.c_str() + 3, name.c_str(), 0) == 0) return true;
+  // `**` crosses folders, as `*` does without FNM_PATHNAME.
+  return fnmatch(pattern.c_str(), name.c_str(), pattern.find("**") == std::string::npos ? FNM_PATHNAME : 0) == 0;
+}
+
 std::vector<fs::path> files_matching(const fs::path& root, const std::string& glob) {
   const fs::path pattern = (root / glob).lexically_normal().lexically_relative(root);
-  // `**` crosses folders, as `*` does without FNM_PATHNAME.
-  const int flags = glob.find("**") == std::string::npos ? FNM_PATHNAME : 0;
   std::vector<fs::path> files;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied, error), end;
        !error && entry != end; entry.increment(error)) {
-    const fs::path name = entry->path().lexically_relative(root);
-    const bool at_top = pattern.string().starts_with("**/") && fnmatch(pattern.c_str() + 3, name.c_str(), 0) == 0;
     if (fs::is_regular_file(entry->symlink_status(error)) &&
-        (at_top || fnmatch(pattern.c_str(), name.c_str(), flags) == 0)) {
+        glob_matches(pattern, entry->path().lexically_relative(root)))
       files.push_back(entry->path());
-    }
   }
   std::ranges::sort(files);
   return files;

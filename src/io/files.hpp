@@ -25,6 +25,8 @@ void make_folder(const fs::path& path);
 // Removes a folder whatever its modes are. It follows no symlink.
 void remove_tree(const fs::path& path);
 
+// `name` is a relative path.
+bool glob_matches(const std::string& glob, const std::string& name);
 // The regular files under `root` that a glob matches, reached through no symlink that leads out of it.
 std::vector<fs::path> files_matching(const fs::path& root, const std::string& glob);
 bool is_inside(const fs::path& root, const fs::path& path);

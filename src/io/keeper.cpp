@@ -10,13 +10,13 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <string>
 #include <vector>
 
-#include "io/descriptor.hpp"
+#include "io/call_trap.hpp"
 #include "io/keeper_protocol.hpp"
 #include "io/process_table.hpp"
+#include "io/trapped_thread.hpp"
 
 namespace ordeal::keeper {
 namespace {
@@ -48,12 +48,10 @@ class Keeper {
  private:
   bool serve_request() {
     Request request;
-    iovec data{&request, sizeof request};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(3 * sizeof(int))> control{};
-    msghdr message{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-    if (recvmsg(channel, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof request) return false;
+    std::vector<Descriptor> attached;
+    if (!receive_with_descriptors(channel, std::as_writable_bytes(std::span(&request, 1)), attached)) return false;
     switch (request.kind) {
-      case Request::Kind::start: return start(request, CMSG_FIRSTHDR(&message));
+      case Request::Kind::start: return start(request, attached);
       case Request::Kind::terminate: terminate(); break;
       case Request::Kind::pause: pause_all(); break;
       case Request::Kind::resume: signal_all(SIGCONT); break;
@@ -62,22 +60,31 @@ class Keeper {
     return true;
   }
 
-  bool start(const Request& request, cmsghdr* rights) {
-    std::array<int, 3> standard{};
+  bool start(const Request& request, const std::vector<Descriptor>& attached) {
     std::string text(request.bytes, '\0');
-    if (rights == nullptr || recv(channel, text.data(), text.size(), MSG_WAITALL) != std::ssize(text)) return false;
-    std::memcpy(standard.data(), CMSG_DATA(rights), sizeof standard);
+    if (attached.size() < 3 || recv(channel, text.data(), text.size(), MSG_WAITALL) != std::ssize(text)) return false;
+    const std::array standard{attached[0].get(), attached[1].get(), attached[2].get()};
     std::vector<char*> words;
     for (size_t at = 0; at < text.size(); at = text.find('\0', at) + 1) words.push_back(&text[at]);
     words.insert(words.begin() + 2 + request.argument_count, nullptr);
     words.push_back(nullptr);
 
-    const int error = spawn(words[0], words[1], &words[2], &words[3 + request.argument_count], standard);
-    for (const int descriptor : standard) close(descriptor);
+    int error = 0;
+    const auto launch = [&] {
+      error = spawn(words[0], words[1], &words[2], &words[3 + request.argument_count], standard);
+    };
+    int trap_error = 0;
+    if (attached.size() == 5) {
+      trap_error = trapped_.run({attached[3].get(), attached[4].get()}, launch);
+    } else {
+      launch();
+    }
+    if (trap_error != 0) error = trap_error;
     in_use_ = true;
     group_ = error == 0 ? leader_ : 0;
     if (error != 0) leader_ = 0;
-    notices_.push_back(error == 0 ? Notice{Notice::Kind::started, leader_} : Notice{Notice::Kind::failed, error});
+    const Notice::Kind failure = trap_error != 0 ? Notice::Kind::no_trap : Notice::Kind::failed;
+    notices_.push_back(error == 0 ? Notice{Notice::Kind::started, leader_} : Notice{failure, error});
     if (error != 0) reap();
     return true;
   }
@@ -165,6 +172,7 @@ class Keeper {
   pid_t leader_ = 0;  // 0 once it has been reaped, when its number may be another's
   pid_t group_ = 0;
   bool in_use_ = false;
+  TrappedThread trapped_;
   std::vector<Notice> notices_;
 };
 

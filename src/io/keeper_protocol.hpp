@@ -15,8 +15,8 @@ struct Request {
   enum class Kind : int32_t { start, terminate, pause, resume, kill };
 
   Kind kind = Kind::kill;
-  // For `start`, which brings stdin, stdout and stderr along. So many bytes follow: the program, its folder,
-  // the arguments and the environment, each ended by a NUL.
+  // For `start`, which brings stdin, stdout, stderr and perhaps a CallTrap along. So many bytes follow: the program,
+  // its folder, the arguments and the environment, each ended by a NUL.
   uint32_t bytes = 0;
   uint32_t argument_count = 0;
 };
@@ -28,6 +28,7 @@ struct Notice {
     exited,   // the wait status of the process that was started
     empty,    // nothing of it is left; the last notice of every start
     paused,
+    no_trap,  // errno; in place of `failed` when it is the CallTrap that could not be set
   };
 
   Kind kind = Kind::empty;

@@ -156,13 +156,9 @@ Process::Process(const Command& command, const std::array<int, 3>& standard) {
   const std::string text = start_request_text(command, program);
   Request request{Request::Kind::start, static_cast<uint32_t>(text.size()),
                   static_cast<uint32_t>(command.words.size())};
-  iovec data{&request, sizeof request};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof standard)> control{};
-  msghdr message{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-  cmsghdr* rights = CMSG_FIRSTHDR(&message);
-  *rights = {.cmsg_len = CMSG_LEN(sizeof standard), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-  std::memcpy(CMSG_DATA(rights), standard.data(), sizeof standard);
-  if (sendmsg(channel_->native(), &message, MSG_NOSIGNAL) != sizeof request ||
+  std::vector<int> attached(standard.begin(), standard.end());
+  if (command.trap) attached.insert(attached.end(), {command.trap->filter, command.trap->mailbox});
+  if (!send_with_descriptors(channel_->native(), std::as_writable_bytes(std::span(&request, 1)), attached) ||
       channel_->write(text, deadline_in(longest_kill)) != Stream::Status::ok) {
     channel_.reset();
     throw_system_error("reach a keeper process");
@@ -200,6 +196,7 @@ void Process::take_notices() {
       switch (notice.kind) {
         case Notice::Kind::started: pid_ = notice.value; break;
         case Notice::Kind::failed: start_errno_ = notice.value; break;
+        case Notice::Kind::no_trap: trap_errno_ = notice.value; break;
         case Notice::Kind::exited: wait_status_ = notice.value; break;
         case Notice::Kind::empty: gone_ = true; break;
         case Notice::Kind::paused: paused_ = true; break;
@@ -220,6 +217,8 @@ bool Process::wait_for(Deadline deadline, const std::function<bool()>& holds) {
 const std::string& Process::wait_for_start() {
   if (!wait_for(deadline_in(longest_kill), [&] { return pid_ != 0; }))
     throw MachineryError("a keeper process does not answer");
+  errno = trap_errno_;
+  if (errno != 0) throw_system_error("start a process under a seccomp filter");
   errno = start_errno_;
   if (errno == EAGAIN || errno == ENOMEM) throw_system_error("start a process");
   if (start_errno_ != 0) start_problem_ = "it cannot be run: " + std::generic_category().message(start_errno_);

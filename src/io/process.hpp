@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/call_trap.hpp"
 #include "io/keeper_protocol.hpp"
 #include "io/stream.hpp"
 
@@ -14,6 +15,7 @@ struct Command {
   std::string folder;
   std::map<std::string, std::string> environment;  // added to ordeal's own
   std::string other_folder;                        // where a relative program is looked for second
+  std::optional<CallTrap> trap;
 
   // The program's file; empty if there is none that can be run.
   std::string find_program() const;
@@ -61,6 +63,7 @@ class Process {
   std::optional<Stream> channel_;
   pid_t pid_ = 0;
   int start_errno_ = 0;
+  int trap_errno_ = 0;
   std::string start_problem_;
   std::optional<int> wait_status_;
   bool gone_ = false;

@@ -36,6 +36,8 @@ void read_fault_target(const PlanReading& reading, const Field& field, Fault& fa
     fault.links.push_back(link->name);
     if (kind.upgrades) {
       name.complain("an upgrade is of the side, not of a link");
+    } else if (kind.interrupts) {
+      name.complain(fmt::format("`{}` is of the side, not of a link", kind.name));
     } else if (kind.target == FaultKind::Target::process && !link->program) {
       name.complain(fmt::format("`{}` needs a process, and the link `{}` has no `run`", kind.name, link->name));
     } else if (kind.name == "status" && link->protocol != Link::Protocol::http) {
@@ -56,6 +58,15 @@ void give_clocks(Plan& plan, const Fault& fault) {
   }
 }
 
+// Which call to crash at is a choice like any other, so it is an argument, whether or not the plan lists it.
+void add_crash_point_argument(Plan& plan, Fault& fault) {
+  if (fault.args->property("at") != nullptr) return;
+  const Schema& at = plan.schemas.emplace_back(Schema{.kind = Schema::Kind::integer, .minimum = 1, .maximum = 10});
+  Schema& arguments = plan.schemas.emplace_back(*fault.args);
+  arguments.properties.push_back({"at", &at});
+  fault.args = &arguments;
+}
+
 }  // namespace
 
 Fault read_fault(PlanReading& reading, const Field& field) {
@@ -65,6 +76,7 @@ Fault read_fault(PlanReading& reading, const Field& field) {
   fault.kind = find_fault_kind(field.require("kind").name_among(fault_kind_names(), "fault kind"));
   if (fault.kind == nullptr) return fault;
   read_fault_target(reading, field, fault);
+  if (fault.kind->interrupts) add_crash_point_argument(reading.plan, fault);
   if (fault.kind->moves_clock) {
     field.exactly_one_of({"by", "to"});
     give_clocks(reading.plan, fault);
@@ -81,6 +93,7 @@ Fault read_fault(PlanReading& reading, const Field& field) {
       hook_keys.push_back(setting.key);
     } else if (const Field value = setting.required ? field.require(setting.key) : field[setting.key]) {
       check_fault_setting(value, setting);
+      if (fault.kind->on_disk && setting.key == "match" && value.json().is_string()) check_fault_glob(value);
       setting_keys.push_back({setting.key});
       setting_values.push_back(reading.templates.read(value, {.args = args}));
     }

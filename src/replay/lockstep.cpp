@@ -25,7 +25,8 @@ void Lockstep::for_each_side(const std::function<void(Role)>& work) {
   stage_.together(work);
 }
 
-bool Lockstep::open(bool upgrades) {
+bool Lockstep::open(bool upgrades, bool has_disk_faults) {
+  stage_.watch_disks(has_disk_faults || has_disk_fault(plan_, plan_.setup));
   trace_.recording.began = Clock::now();
   trace_.start_failure = stage_.open(trace_.story, upgrades, options_.only);
   if (trace_.start_failure) return !(over_ = true);
@@ -97,6 +98,7 @@ bool Lockstep::play_step(const Event& event, size_t number) {
   }
   std::vector<Mismatch> mismatches = act(step);
   if (!both_have_started()) return false;
+  if (crash_) judge_crash(step, mismatches);
   judge(step, std::move(mismatches));
   count(step);
   remember(std::move(step));
@@ -142,6 +144,7 @@ std::vector<Mismatch> Lockstep::perform_operation(Step& step) {
         comparer_->lens().show(other_role(lacking), resolved[other_role(lacking)].args[name], {});
     return {describe_difference(plan_, comparer_->lens(), step, std::move(difference))};
   }
+  const bool crashes = aim_crash();
   for_each_side([&](Role role) {
     Side& side = stage_.side(role);
     const Call& call = operation.calls[side.program()];
@@ -151,6 +154,7 @@ std::vector<Mismatch> Lockstep::perform_operation(Step& step) {
     observers_[role]->observe(step.observations[role], std::move(reply), step, &call,
                               with_probes_ && !active_.silence_side());
   });
+  if (crashes) finish_crash();
   return {};
 }
 
@@ -300,6 +304,7 @@ Trace Lockstep::finish() {
     if (options_.keep && observers_[role]) trace_.logs[role] = apply_masks(stage_.side(role).log(), plan_.secrets);
   }
   trace_.recording.vars = vars_;
+  if (judged_crash_ && judged_crash_->is_suspect && !trace_.mismatches.empty()) hold_crash_against_old();
   return std::move(trace_);
 }
 
@@ -311,7 +316,7 @@ bool has_upgrade(const Plan& plan, const Events& events) {
 
 Trace replay_story(const Plan& plan, Stage& stage, const Story& story, const PlayOptions& options) {
   Lockstep lockstep(plan, stage, story, options);
-  bool goes_on = lockstep.open(has_upgrade(plan, story.events));
+  bool goes_on = lockstep.open(has_upgrade(plan, story.events), has_disk_fault(plan, story.events));
   for (auto event = story.events.begin(); goes_on && event != story.events.end(); ++event)
     goes_on = lockstep.play(*event);
   Trace trace = lockstep.finish();

@@ -32,7 +32,7 @@ class Lockstep : public Situation {
   Lockstep(const Plan& plan, Stage& stage, const Story& header, PlayOptions options);
 
   // Starts the sides, compares the interface and plays `setup`. These give false once the story is over.
-  bool open(bool upgrades);
+  bool open(bool upgrades, bool has_disk_faults = false);
   bool play(const Event& event);
   Trace finish();
 
@@ -64,6 +64,23 @@ class Lockstep : public Situation {
   void play_afterwards();
   Role lead() const { return options_.only.value_or(Role::old_side); }
 
+  // lockstep_crash.cpp: a crash inside an operation
+  struct Crash {
+    const Fault* fault = nullptr;
+    size_t start = 0;                  // the place in the story of the event that enabled it
+    std::vector<Observation> allowed;  // old's state before the operation, and after it
+    bool was_midway = false;           // new reached the crash point
+    bool is_whole = false;             // new came back in an allowed state
+    bool is_suspect = false;           // it did not, and that is the story's mismatch unless old is no better
+  };
+  bool aim_crash();
+  void finish_crash();
+  Observation ask_old_for_state();
+  bool came_back_whole(const Step& step) const;
+  void judge_crash(const Step& step, std::vector<Mismatch>& mismatches);
+  std::optional<Crash> crash_old_at(size_t point);
+  void hold_crash_against_old();
+
   const Plan& plan_;
   Stage& stage_;
   PlayOptions options_;
@@ -78,6 +95,8 @@ class Lockstep : public Situation {
   size_t positions_ = 0;
   bool with_probes_ = true;
   bool over_ = false;
+  std::optional<Crash> crash_;  // from its operation until the restart
+  std::optional<Crash> judged_crash_;
 
   // Old's latest observation as conditions see it. What an event did not observe is carried over.
   Json view_ = Json::object();
@@ -87,6 +106,7 @@ class Lockstep : public Situation {
 
 // Whether the new side must begin with old's program.
 bool has_upgrade(const Plan& plan, const Events& events);
+bool has_disk_fault(const Plan& plan, const Events& events);
 
 Trace replay_story(const Plan& plan, Stage& stage, const Story& story, const PlayOptions& options);
 

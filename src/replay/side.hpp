@@ -30,6 +30,10 @@ class Side {
   virtual Reply perform(const Call& call, const Json& args, const Json& last) = 0;
   virtual Json start_fault(const Fault& fault, const Json& args, const Json& last) = 0;
   virtual Json clear_fault(const Fault& fault, const Json& last) = 0;
+  // For a fault that `interrupts`, around the operation that it strikes. The first has the side killed at the `at`-th
+  // write, sync or rename from now. The second kills it in any case, and says whether it had got that far.
+  virtual void set_crash_point(const Fault& /*fault*/, size_t /*at*/) {}
+  virtual bool crash_now(const Fault& /*fault*/) { return false; }
   virtual void wait(Duration duration) = 0;
   // Until it has finished starting up, which must not be timed.
   virtual void wait_until_idle() = 0;
@@ -53,6 +57,8 @@ class Stage {
  public:
   virtual ~Stage() = default;
 
+  // Whether the stories that are opened from now on have disk faults.
+  virtual void watch_disks(bool /*watched*/) {}
   // Starts or wipes the sides for a story. With `upgrades`, the new side begins with old's program.
   virtual std::optional<StartFailure> open(const Story& story, bool upgrades, std::optional<Role> only) = 0;
   virtual Side& side(Role role) = 0;

@@ -19,10 +19,12 @@ struct Trace {
   bool state_forked = false;        // an excused difference in state ended the story
   bool broke_precondition = false;  // an event's `when` or `pick` did not hold
   bool cut_short = false;           // the run was stopped from outside
+  bool ended_by_crash = false;      // a crash inside an operation parted the sides, as it may
   bool met_until = false;
   bool reused_processes = false;
   // The story ended before its upgrade. Without that event a rerun would give the new side another program.
   Events unplayed_upgrade;
+  std::string crash_note;  // how old fared at its own crash points, if it had to be tried
 
   Tally tally;
   Duration operation_time{};

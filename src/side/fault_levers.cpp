@@ -102,6 +102,7 @@ void RealSide::FaultLevers::edit_files(const std::vector<std::string>& globs, co
       const auto edited = edit(*content);
       if (edited == content) continue;
       *felt_ = true;
+      if (Disk* disk = service->disk()) disk->note_own_edit(file);
       // In place, so that a process that has it open sees the damage; but another name for it may lie outside.
       if (!edited || fs::hard_link_count(file) > 1) fs::remove(file);
       if (edited) write_file(file, *edited);

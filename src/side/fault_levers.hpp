@@ -26,6 +26,15 @@ class RealSide::FaultLevers : public Levers {
   void move_clock(const std::function<WallTime(WallTime)>& move) override;
   Json run_hook(std::string_view name) override;
 
+  // fault_levers_disk.cpp
+  void trouble_disks(const DiskTrouble& trouble, const Aim& aim) override;
+  void heal_disks() override;
+  void lose_unsynced(const Aim& aim) override;
+  void prepare_crash(const std::string& match, bool loses_power) override;
+  Json recover_from_crash() override;
+  void set_crash_point(size_t at);
+  bool crash_now();
+
  private:
   RealSide& side_;
   const Fault& fault_;
@@ -34,6 +43,11 @@ class RealSide::FaultLevers : public Levers {
   std::vector<Proxy*> proxies_;     // of the links that it names
   std::vector<Service*> services_;  // their processes, or without links the side's own
   std::shared_ptr<bool> felt_;
+  struct {
+    std::string match;
+    bool loses_power = false;
+    bool has_come = false;
+  } crash_;
 };
 
 }  // namespace ordeal

@@ -150,6 +150,7 @@ void RealSide::wait(Duration duration) {
 }
 
 void RealSide::collect_effects(Observation& observation) {
+  review_disks();
   for (Dependency& dependency : dependencies_) dependency.proxy.collect(observation);
   Json& notifications = service_.client().state.notifications;
   const auto speaks_stdio = [&](Role role) {

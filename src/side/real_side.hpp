@@ -13,6 +13,8 @@ class RealSide : public Side {
   RealSide(const Plan& plan, Role role, Role first, Role final);
   ~RealSide() override;
 
+  // For before `start`, in a story that has a disk fault.
+  void watch_disks();
   std::optional<StartFailure> start(const Json& vars, const Story& story, PreparedFolders* prepared);
   // For one that was started ahead of its story.
   void set_story(const Json& vars, const Story& story);
@@ -33,6 +35,8 @@ class RealSide : public Side {
   Reply perform(const Call& call, const Json& args, const Json& last) override;
   Json start_fault(const Fault& fault, const Json& args, const Json& last) override;
   Json clear_fault(const Fault& fault, const Json& last) override;
+  void set_crash_point(const Fault& fault, size_t at) override;
+  bool crash_now(const Fault& fault) override;
   void wait(Duration duration) override;
   void wait_until_idle() override { service_.wait_until_idle(); }
   void collect_effects(Observation& observation) override;
@@ -53,6 +57,8 @@ class RealSide : public Side {
   bool skip_if_idle(Deadline limit, Duration least);
   void connect_links();
   void start_recording();
+  void review_disks();
+  FaultLevers& levers_of(const Fault& fault);
   Reply run_steps(const Call& call, const Scope& scope);
 
   const Plan& plan_;

@@ -27,8 +27,9 @@ bool RealSide::skip_if_idle(Deadline limit, Duration least) {
   Duration idle = Duration::max();
   for (Service* service : services()) {
     if (!service->follows_skips()) continue;
-    const Family& family = looks.emplace_back(service, service->family(true)).second;
-    if (!family.has_slept_since()) return false;
+    std::optional<Family> family = service->family_if_asleep();
+    if (!family) return false;
+    looks.emplace_back(service, std::move(*family));
   }
   // A service is asleep too while its call, or its reply, waits for this thread to read it.
   if (!is_loop_idle()) return false;

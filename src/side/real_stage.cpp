@@ -54,8 +54,11 @@ struct RealStage::Order {
   Json vars;
   bool upgrades = false;
   std::optional<Role> only;
+  bool watches_disks = false;
 
-  std::string text() const { return to_text({vars, upgrades, header.self, header.swap, only ? role_name(*only) : ""}); }
+  std::string text() const {
+    return to_text({vars, upgrades, watches_disks, header.self, header.swap, only ? role_name(*only) : ""});
+  }
 };
 
 // A pair that is being started for a story that has not come yet.
@@ -86,9 +89,9 @@ std::string RealStage::recipe_for(const Story& story, const Json& vars) const {
 }
 
 std::optional<StartFailure> RealStage::open(const Story& story, bool upgrades, std::optional<Role> only) {
-  const Order order{story.with_events({}), plan_.vars_for(story), upgrades, only};
+  const Order order{story.with_events({}), plan_.vars_for(story), upgrades, only, watches_disks_};
   ignores_now_ = story.now && !plan_.has_clock();
-  const bool reusable = shortcuts_.reuse && !upgrades && !only && can_reuse_processes(plan_, story);
+  const bool reusable = shortcuts_.reuse && !watches_disks_ && !upgrades && !only && can_reuse_processes(plan_, story);
   const std::string recipe = reusable ? recipe_for(story, order.vars) : "";
   is_reused_ = reusable && take_spare(recipe, order);
   if (!is_reused_) {
@@ -147,6 +150,7 @@ std::optional<StartFailure> RealStage::start_pair(Pair& pair, const Order& order
     if (order.only.value_or(role) != role) return;
     const Role first = story.program_for(order.upgrades ? Role::old_side : role);
     pair.sides[role] = std::make_unique<RealSide>(plan_, role, first, story.program_for(role));
+    if (order.watches_disks) pair.sides[role]->watch_disks();
     failures[role] = pair.sides[role]->start(order.vars, story, shortcuts_.reuse ? prepared_ : nullptr);
   });
   return failures.old_side ? failures.old_side : failures.new_side;

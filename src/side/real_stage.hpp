@@ -37,6 +37,7 @@ class RealStage : public Stage {
   std::vector<std::string> remarks() const;
 
   std::optional<StartFailure> open(const Story& story, bool upgrades, std::optional<Role> only) override;
+  void watch_disks(bool watched) override { watches_disks_ = watched; }
   Side& side(Role role) override;
   void together(const std::function<void(Role)>& work) override;
   void rest(Duration duration) override;
@@ -62,6 +63,7 @@ class RealStage : public Stage {
   PreparedFolders* prepared_;
   Shortcuts shortcuts_;
   bool is_reused_ = false;
+  bool watches_disks_ = false;
   bool ignores_now_ = false;
   Pair current_;
   std::list<Pair> spare_;

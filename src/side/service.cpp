@@ -125,7 +125,8 @@ std::optional<StartFailure> Service::start() {
 }
 
 std::string Service::launch() {
-  const Command command = command_for(expand_command(*program_->run, scope()));
+  Command command = command_for(expand_command(*program_->run, scope()));
+  if (disk_) command.trap = disk_->trap();
   if (!fs::is_directory(command.folder)) return fmt::format("its `cwd`, {}, is not a folder", command.folder);
   const Driver::Transport transport = program_->driver->transport;
   if (transport == Driver::Transport::command) {

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "disk/disk.hpp"
 #include "io/ports.hpp"
 #include "io/run_command.hpp"
 #include "io/scratch.hpp"
@@ -29,6 +30,11 @@ class Service {
   const fs::path& dir() const { return folder_.path(); }
   Endpoint endpoint() const;
   void add_masks(Masks& masks, const std::string& suffix) const;
+  // From then on its program, but no hook or probe, runs on a disk that can fail. Until then `disk` is null.
+  void watch_disk() {
+    if (!disk_) disk_ = std::make_unique<Disk>(dir(), name_);
+  }
+  Disk* disk() const { return disk_.get(); }
 
   // service.cpp: its life
   // Writes its files, runs `prepare` or copies its work from `prepared`, and starts it.
@@ -66,6 +72,7 @@ class Service {
   // What the plan asks of the shim and it cannot do; empty if all is well.
   std::string shim_remark() const;
   Family family(bool only_if_asleep) const;
+  std::optional<Family> family_if_asleep() const;
   void wait_until_asleep() const;
   // How long a family that is asleep will stay so if left alone; empty if there is no telling.
   std::optional<Duration> idle_for(const Family& family);
@@ -99,6 +106,7 @@ class Service {
 
   // In the order that lets each outlive what uses it.
   ScratchFolder folder_;
+  std::unique_ptr<Disk> disk_;
   std::map<std::string, Port> ports_;
   Json place_ = Json::object();
   Log log_;

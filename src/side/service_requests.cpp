@@ -82,7 +82,9 @@ Reply Service::exec(const Json& request) {
                       : std::vector<std::string>{"/bin/sh", "-c", json_to_bytes(line) + R"( "$@")", "sh"};
   if (const Json* args = member(request, "args")) std::ranges::move(to_words(*args), std::back_inserter(words));
   const Json* input = member(request, "stdin");
-  CommandResult result = run_command(command_for(std::move(words)), input != nullptr ? json_to_bytes(*input) : "",
+  Command command = command_for(std::move(words));
+  if (disk_) command.trap = disk_->trap();
+  CommandResult result = run_command(command, input != nullptr ? json_to_bytes(*input) : "",
                                      deadline_in(program_->timeout), max_reply_bytes);
   keep_leftover(result);
   return reply_of(result);

@@ -13,9 +13,17 @@ Family Service::family(bool only_if_asleep) const {
   return process_ && process_->keeper_pid() != 0 ? Family(process_->keeper_pid(), only_if_asleep) : Family();
 }
 
+std::optional<Family> Service::family_if_asleep() const {
+  // A thread whose file call waits for the disk only looks asleep.
+  const auto disk_calls = [&] { return disk_ ? disk_->calls_answered() : 0; };
+  const std::optional<uint64_t> before = disk_calls();
+  Family seen = family(true);
+  return before && seen.has_slept_since() && before == disk_calls() ? std::optional(std::move(seen)) : std::nullopt;
+}
+
 void Service::wait_until_asleep() const {
   const Deadline deadline = deadline_in(std::min<Duration>(program_->timeout, std::chrono::seconds(2)));
-  for (Backoff backoff; !family(true).has_slept_since() && Clock::now() < deadline;) backoff.wait();
+  for (Backoff backoff; !family_if_asleep() && Clock::now() < deadline;) backoff.wait();
 }
 
 // Each start and each operation begins a stream of its own. So what one side draws more than the other, or a

@@ -22,6 +22,8 @@ Bugs parse_bugs(const std::string& list) {
       for (const auto& [known, on] : switches) *on = true;
     } else if (switches.contains(name)) {
       *switches.at(name) = true;
+    } else if (name == "ignores_full_disk") {
+      bugs.ignores_full_disk = true;
     } else if (name != "none") {
       throw std::runtime_error("no planted bug is called " + name);
     }

@@ -12,6 +12,9 @@ struct Bugs {
   bool double_charge = false;        // effects: a retried charge carries a new idempotency key
   bool unsaved_payment = false;      // recovery: a payment is not in the journal, so a crash forgets it
   bool stuck_timeout = false;        // recovery: reads keep failing after a timeout is over
+
+  // Only a failing disk shows it, so it is not part of `all`.
+  bool ignores_full_disk = false;  // outcome: an order that the journal had no room for is acknowledged
 };
 
 /// Reads `all`, `none`, or names with commas between them. Throws on an unknown name.

@@ -1,5 +1,7 @@
 #include "new/checkout.h"
 
+#include <cerrno>
+
 #include "plumbing/client.h"
 
 namespace orders {
@@ -80,7 +82,10 @@ void Checkout::transfer(const std::string& action, const Order& order) const {
 }
 
 void Checkout::record(const std::string& entry) {
-  if (!journal_.append(entry)) throw Refusal::journal_failed;
+  if (!journal_.append(entry)) {
+    const bool overlooked = bugs_.ignores_full_disk && errno == ENOSPC && entry.starts_with("placed");
+    if (!overlooked) throw Refusal::journal_failed;
+  }
   ledger_.apply(entry);
 }
 

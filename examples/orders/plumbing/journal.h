@@ -15,7 +15,7 @@ class Journal {
   /// Every whole line. A last line that a crash cut short is removed from the file.
   std::vector<std::string> recover();
 
-  /// True once the line is on the disk; otherwise the file is as it was.
+  /// True once the line is on the disk; otherwise the file is as it was, and errno says why.
   [[nodiscard]] bool append(const std::string& line);
 
   [[nodiscard]] bool clear();
