@@ -115,6 +115,10 @@ Shrinker::Shrinker(Session& session, const Judgement& confirmed, bool fresh)
       tries_(tries_for(confirmed)),
       trials_([this](const std::vector<Events>& candidates) { return replay(candidates); },
               std::min<size_t>(session.run.pace.jobs(), 8)) {
+  // Were a known finding with this signature excused, shrinking would stop just short of it, and report it again.
+  auto others = std::make_shared<std::vector<KnownDifference>>(*options_.known);
+  std::erase_if(*others, [&](const KnownDifference& known) { return known.signature == confirmed.mismatch.signature; });
+  options_.known = std::move(others);
   options_.with_interface = false;
   options_.learn_from = true;
   // A story written by hand may break a `when` itself, and then its parts may too.

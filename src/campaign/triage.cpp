@@ -112,11 +112,14 @@ bool Triage::shrink_and_report(Case one, const Judgement& confirmed, bool fresh)
     draft.mismatch["step"] = events.size();
     store_->save(Store::Shelf::pending, one.pending_id, draft, &one.original);
   };
-  const Shrunk shrunk = shrinker.shrink({.thorough = is_news, .on_better = save_draft});
+  // With many findings in hand, the time is better spent on the search.
+  constexpr size_t most_thorough = 5;
+  const bool thorough = is_news && session_.run.result.findings.size() < most_thorough;
+  const Shrunk shrunk = shrinker.shrink({.thorough = thorough, .on_better = save_draft});
   const Story minimal = confirmed.trace.story.with_events(renumber(plan, shrunk.events));
   if (is_duplicate(*shrunk.verdict.mismatch, minimal)) return true;
 
-  const auto neighbour = is_news && shrunk.minimal ? shrinker.neighbour_of(shrunk) : std::nullopt;
+  const auto neighbour = thorough && shrunk.minimal ? shrinker.neighbour_of(shrunk) : std::nullopt;
   one.replays += shrinker.replays();
   if (neighbour) pursue(one, minimal.with_events(neighbour->events), *neighbour->verdict.mismatch);
   if (has_enough() || (neighbour && is_duplicate(*shrunk.verdict.mismatch, minimal))) return true;
@@ -170,7 +173,11 @@ bool Triage::is_duplicate(const Mismatch& mismatch, const Story& story) {
   const bool is_accepted = std::ranges::count(session_.accepted(), id, &AcceptedFinding::id) > 0;
   if (is_accepted || std::ranges::count(session_.run.result.findings, id, &Finding::id) > 0) {
     // The same finding by another road, which later stories need not be shrunk along again.
-    session_.add_known({{id, mismatch.signature, story.events, is_accepted}});
+    std::set<std::string> signatures{mismatch.signature};
+    for (const KnownDifference& known : *session_.options().known) {
+      if (known.id == id) signatures.insert(known.signature);
+    }
+    for (const std::string& signature : signatures) session_.add_known({{id, signature, story.events, is_accepted}});
   } else if (!session_.is_known(mismatch, story.events, &id)) {
     return false;
   }

@@ -1,5 +1,6 @@
 #include "compare/noise_text.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <cmath>
@@ -47,7 +48,7 @@ Json replacement_for_token(const std::string& first, const std::string& second,
   constexpr size_t most_varying_words = 4;
   // Narrow words first, so that /orders/7f3a keeps its /orders/; then words that can hold Base64.
   for (const std::string letters : {R"(\w.\-)", R"(\w.\-+/%)"}) {
-    const RE2 piece("([" + letters + "]+|[^" + letters + "]+)");
+    const RE2 piece(fmt::format("([{0}]+|[^{0}]+)", letters));
     const RE2 word("[" + letters + "]+");
     const auto mine = matches_of(piece, first);
     const auto theirs = matches_of(piece, second);

@@ -170,7 +170,7 @@ std::optional<std::vector<Json>> Query::run(const QueryInput& input) const {
 bool Query::holds(const QueryInput& input) const {
   const auto results = run(input);
   return results && std::ranges::any_of(*results, [](const Json& result) {
-           return !result.is_null() && !(result.is_boolean() && !result.get<bool>());
+           return result.is_boolean() ? result.get<bool>() : !result.is_null();
          });
 }
 
