@@ -45,10 +45,10 @@ uint64_t shape_of(const Json& value, bool with_wording, int depth) {
 
 bool is_worth_sending_back(const std::string& text) {
   constexpr size_t longest = 40;
-  // Not a label, and not a path that leads out of the data folder.
+  // Not a label, a time, or a path that leads out of the data folder.
   return !text.empty() && text.size() <= longest && text.find('<') == std::string::npos &&
          text.find("..") == std::string::npos && text.front() != '/' && text.front() != '~' &&
-         !(text.size() > 12 && std::isdigit(static_cast<unsigned char>(text[0])) != 0);
+         (text.size() <= 12 || std::isdigit(static_cast<unsigned char>(text[0])) == 0);
 }
 
 void collect_sightings(const Json& value, const std::string& key, std::vector<Experience::Sighting>& sightings) {

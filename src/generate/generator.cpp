@@ -76,10 +76,10 @@ void Generator::choose_swarm() {
   may_restart_ =
       !settings_.techniques.aim || dice_.chance(std::max(has_other_faults ? 0.16 : 0.5, 1 / (1 + restarts / 3)));
   for (const Fault& fault : plan_.faults) {
-    if (fault_rate_ == 0 || fault.weight == 0 ||
-        !((fault.kind->silences && !fault.kind->upgrades) ||
-          dice_.chance(fault.kind->upgrades && !may_restart_ ? 0 : fault_share)))
-      continue;
+    if (fault_rate_ == 0 || fault.weight == 0) continue;
+    // Restarts are rationed where they are chosen, so they need not be left out here.
+    const bool is_rationed = fault.kind->silences && !fault.kind->upgrades;
+    if (!is_rationed && !dice_.chance(fault.kind->upgrades && !may_restart_ ? 0 : fault_share)) continue;
     if (!fault.kind->upgrades) {
       faults_.push_back(&fault);
     } else if (settings_.length >= 3 && dice_.chance(std::min(0.4 * fault.weight, 0.9))) {

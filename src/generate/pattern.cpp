@@ -119,7 +119,7 @@ class PatternParser {
       letters.insert(letters.end(), first.begin(), first.end());
       if (first.size() > 1 || first[0].empty() || rest_.starts_with("-]") || !take("-")) continue;
       const std::string last = take("\\") ? read_escape().front() : take_letter();
-      const int end = last.size() == 1 ? last[0] : '~';
+      const int end = last.size() == 1 ? static_cast<unsigned char>(last[0]) : '~';
       for (int code = first[0][0] + 1; first[0].size() == 1 && code < end; ++code)
         letters.emplace_back(1, static_cast<char>(code));
       letters.push_back(last);
