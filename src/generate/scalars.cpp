@@ -35,7 +35,7 @@ long double draw_magnitude(long double most, Dice& dice) {
 }
 
 long double draw_whole(const Schema& schema, Dice& dice) {
-  static const std::vector<long double> round_steps{5, 10, 10, 25, 50, 50, 100, 100, 500, 1000};
+  static const std::vector<long double> round_steps{5, 10, 25, 50, 50, 50, 100, 100, 500, 1000};
   static const std::vector<long double> word_limits{2147483647.0L, 2147483648.0L, 4294967296.0L, 9007199254740993.0L,
                                                     9223372036854775807.0L};
   const long double least = schema.minimum.value_or(std::min(schema.maximum.value_or(0), 0.0L) - open_range);
@@ -45,7 +45,9 @@ long double draw_whole(const Schema& schema, Dice& dice) {
   const long double reach = sign > 0 ? most - origin : origin - least;
   // In a wide range the lowest few numbers are a corner; in a narrow one they are the usual case.
   const double small = reach > 100 ? 2 : 5;
-  switch (dice.weighted({small, 1.2, 3, 0.6, 1.5, 1.5})) {
+  // Chance alone never lands on a round number there, and those are where limits and rounding ties lie.
+  const double round = reach > 1000 ? 7 : 3;
+  switch (dice.weighted({small, 1.2, round, 0.6, 1.5, 1.5})) {
     case 0: return origin + sign * static_cast<long double>(dice.few(0.55, 12));
     case 1: {
       const bool low = dice.chance(0.4);

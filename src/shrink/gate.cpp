@@ -43,7 +43,7 @@ const Verdict* Trials::verdict(const std::vector<Events>& candidates, size_t at)
   return &found->second.verdict;
 }
 
-Gate::Gate(const Plan& plan, Trials& trials, Goal goal, Events events, Verdict verdict)
+Gate::Gate(const Plan& plan, Trials& trials, Goal goal, const Events& events, const Verdict& verdict)
     : plan_(&plan), trials_(&trials), goal_(goal) {
   take(events, verdict);
 }

@@ -55,7 +55,7 @@ class Gate {
     any,        // any mismatch will do
   };
 
-  Gate(const Plan& plan, Trials& trials, Goal goal, Events events, Verdict verdict);
+  Gate(const Plan& plan, Trials& trials, Goal goal, const Events& events, const Verdict& verdict);
 
   // Takes the first candidate that meets the goal. Gives its place; empty if none does.
   std::optional<size_t> offer(const std::vector<Events>& candidates);

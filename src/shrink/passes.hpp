@@ -23,6 +23,8 @@ void retell_after_fault(Gate& gate);
 
 // simplify.cpp
 void simplify_arguments(Gate& gate);
+// The events with every argument but references at its simplest; numbers only with `numbers_too`.
+Events with_simplest_arguments(const Plan& plan, Events events, bool numbers_too);
 // Simpler values for one place, likeliest to be the last word first.
 std::vector<Json> simpler_values(const Schema& declared, const Json& value);
 

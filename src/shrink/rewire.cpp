@@ -48,14 +48,17 @@ Events with_number(Events events, const NumberSlot& slot, long double number) {
   return events;
 }
 
-// What the removed event added, an earlier or a like one may add in its place.
+// What the removed event added, an earlier or a like one may add in its place, or another may do without.
 void add_sums(const Plan& plan, const Event& removed, const Events& rest, std::vector<Events>& candidates) {
   for (const NumberSlot& slot : number_slots(plan, rest)) {
     const Event& heir = rest[slot.event];
     const double own = to_double(heir.args[slot.argument->name]);
     for (const auto& [name, value] : removed.args.items()) {
       const bool inherits = (heir.name == removed.name && name == slot.argument->name) || refers_to(removed, heir.id);
-      if (inherits && value.is_number()) candidates.push_back(with_number(rest, slot, own + to_double(value)));
+      if (!value.is_number()) continue;
+      if (inherits) candidates.push_back(with_number(rest, slot, own + to_double(value)));
+      const bool spends = heir.name != removed.name && name == slot.argument->name && own > to_double(value);
+      if (spends) candidates.push_back(with_number(rest, slot, own - to_double(value)));
     }
   }
 }
@@ -186,6 +189,8 @@ void remove_and_make_up(Gate& gate, bool thorough) {
     const bool has_twin = std::ranges::any_of(events, [&](const Event& other) { return are_twins(other, events[at]); });
     if (has_twin && !number_slots(plan, {events[at]}).empty())
       add_totals(plan, rest, gate.verdict().numbers, long_shots);
+    // Values that had to add up may agree again once all are at their least.
+    if (has_twin) long_shots.push_back(with_simplest_arguments(plan, rest, true));
     // It may only have made room, which a larger number gives from the start.
     for (const NumberSlot& slot : thorough ? number_slots(plan, rest) : std::vector<NumberSlot>()) {
       const auto& most = slot.argument->schema->resolved().maximum;

@@ -25,9 +25,9 @@ void shorten_with(Gate& gate, size_t& replays_left, const std::vector<std::funct
 
 }  // namespace
 
-Shrunk shrink_story(const Plan& plan, Trials& trials, Events events, Verdict verdict, const ShrinkSettings& settings) {
-  Gate gate(plan, trials, settings.exact ? Gate::Goal::exact : Gate::Goal::signature, std::move(events),
-            std::move(verdict));
+Shrunk shrink_story(const Plan& plan, Trials& trials, const Events& events, const Verdict& verdict,
+                    const ShrinkSettings& settings) {
+  Gate gate(plan, trials, settings.exact ? Gate::Goal::exact : Gate::Goal::signature, events, verdict);
   gate.on_better = settings.on_better;
   slice_by_references(gate);
   remove_faults(gate);

@@ -17,7 +17,8 @@ struct Shrunk {
 };
 
 // The story with no event that can go and with simple arguments, whose first mismatch has the same signature.
-Shrunk shrink_story(const Plan& plan, Trials& trials, Events events, Verdict verdict, const ShrinkSettings& settings);
+Shrunk shrink_story(const Plan& plan, Trials& trials, const Events& events, const Verdict& verdict,
+                    const ShrinkSettings& settings);
 
 // A strictly shorter story near a minimal one that shows some other mismatch, often the same fault in plainer form.
 std::optional<Shrunk> find_shorter_neighbour(const Plan& plan, Trials& trials, const Shrunk& shrunk);

@@ -49,17 +49,6 @@ Events with_value(Events events, const std::vector<Slot>& slots, const Json& val
   return events;
 }
 
-// Most values do not matter, and one replay can show that for all of them.
-void simplify_all_at_once(Gate& gate, bool numbers_too) {
-  Events candidate = gate.events();
-  for (const Slot& slot : slots_of(gate)) {
-    Json* value = find_at(candidate[slot.event].args, slot.path);
-    if (slot.path.size() != 1 || (!numbers_too && is_number(*value)) || referenced_id(*value) != nullptr) continue;
-    if (auto simplest = simplest_value(*slot.declared)) *value = std::move(*simplest);
-  }
-  gate.offer(std::move(candidate));
-}
-
 // If one less still shows the mismatch there is likely a threshold, and bisection finds it.
 void bisect(Gate& gate, const std::vector<Slot>& slots) {
   const Schema& schema = slots.front().declared->narrowed_to(*value_in(gate.events(), slots.front()));
@@ -111,9 +100,26 @@ void shorten_waits(Gate& gate) {
 
 }  // namespace
 
+Events with_simplest_arguments(const Plan& plan, Events events, bool numbers_too) {
+  for (Event& event : events) {
+    const Choice* choice = plan.find_choice(event);
+    if (choice == nullptr) continue;
+    for (const Schema::Property& argument : choice->args->properties) {
+      Json* value = member(event.args, argument.name);
+      if (value == nullptr || (!numbers_too && is_number(*value)) || referenced_id(*value) != nullptr) continue;
+      if (auto simplest = simplest_value(*argument.schema)) *value = std::move(*simplest);
+    }
+  }
+  return events;
+}
+
 void simplify_arguments(Gate& gate) {
-  simplify_all_at_once(gate, true);
-  simplify_all_at_once(gate, false);
+  // Most values do not matter, and one replay can show that for all of them.
+  for (const bool numbers_too : {true, false}) {
+    Events candidate = with_simplest_arguments(gate.plan(), gate.events(), numbers_too);
+    if (gate.goal() == Gate::Goal::exact && !candidate.empty()) candidate.back() = gate.events().back();
+    gate.offer(std::move(candidate));
+  }
   std::vector<Slot> slots = slots_of(gate);
   for (size_t at = 0; at < slots.size(); ++at) {
     const size_t before = gate.acceptances();

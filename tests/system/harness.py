@@ -31,6 +31,9 @@ class Run:
 
 def ordeal(*args, expect=None, env=None, cwd=None):
     """Run ordeal to its end; with `expect`, fail unless that is its exit code."""
+    # Only with one job does a seed repeat a search, and with it the test's result.
+    if args and args[0] == "fuzz" and "--jobs" not in args:
+        args = (*args, "--jobs", 1)
     done = subprocess.run(
         [ORDEAL, *map(str, args)],
         capture_output=True,
