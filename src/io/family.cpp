@@ -57,10 +57,15 @@ Family::Family(pid_t keeper, bool only_if_asleep) {
   }
   for (size_t at = 0; at < members.size() && (was_asleep_ || !only_if_asleep); ++at)
     visit(members[at], members, only_if_asleep);
+  // The table was read before any CPU time was, so a child that was forked in between would go unseen.
+  if (was_asleep_ && !kernel_lists_children()) was_asleep_ = descendants_of(keeper) == members;
+  // One process may have woken another that was read before it, and that still waits for a core.
+  std::vector<pid_t> seen_again;
+  for (size_t at = 0; at + 1 < members.size() && was_asleep_; ++at) visit(members[at], seen_again, only_if_asleep);
 }
 
 void Family::visit(pid_t process, std::vector<pid_t>& children, bool only_if_asleep) {
-  cpu_times_[process] = cpu_time_of(process);
+  cpu_times_.try_emplace(process, cpu_time_of(process));
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(fmt::format("/proc/{}/task", process).c_str()), closedir);
   was_asleep_ = was_asleep_ && folder;
   while (const dirent* entry = folder && (was_asleep_ || !only_if_asleep) ? readdir(folder.get()) : nullptr) {

@@ -186,7 +186,8 @@ void yield_turn() {
 }
 
 bool is_loop_idle() {
-  this_loop->io.poll();
+  // News for the caller itself wakes nobody, since it is not waiting just now.
+  if (this_loop->io.poll() > 0) return false;
   return !this_loop->own_stack_has_news && std::ranges::none_of(this_loop->ready, &Task::Fiber::has_news);
 }
 
