@@ -25,7 +25,8 @@ endfunction()
 
 add_library(ordeal STATIC)
 add_library(ordeal::ordeal ALIAS ordeal)
-ordeal_add_folders(ordeal core drivers faults plan generate compare shrink replay report io disk links side campaign)
+ordeal_add_folders(ordeal
+  core drivers faults plan openapi starter generate compare shrink replay report io disk links side campaign)
 target_compile_features(ordeal PUBLIC cxx_std_20)
 target_include_directories(ordeal
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

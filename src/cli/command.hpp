@@ -10,6 +10,7 @@ namespace ordeal::cli {
 
 // Each adds its subcommand to `app`, and gives what to run once the line is parsed. That gives the exit code.
 using Action = std::function<int()>;
+Action add_init(CLI::App& app);
 Action add_fuzz(CLI::App& app);
 Action add_replay(CLI::App& app);
 Action add_shrink(CLI::App& app);

@@ -12,6 +12,7 @@ namespace {
 
 constexpr const char* overview = R"(
 Examples:
+  ordeal init --old ./v1 --new ./v2  write a plan to start from
   ordeal check plan.json             try a plan out
   ordeal fuzz plan.json --time 10m   search for differences
   ordeal replay story.json           does it still differ?
@@ -46,7 +47,7 @@ int run(int count, char** words) {
   app.require_subcommand(1);
   app.get_formatter()->column_width(26);
   std::vector<Action> actions;
-  for (const auto add : {add_fuzz, add_replay, add_shrink, add_check, add_record, add_accept, add_report})
+  for (const auto add : {add_init, add_fuzz, add_replay, add_shrink, add_check, add_record, add_accept, add_report})
     actions.push_back(add(app));
   app.footer(overview);
   if (count == 1) {

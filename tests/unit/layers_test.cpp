@@ -10,9 +10,9 @@
 namespace ordeal::test {
 namespace {
 
-const std::vector<std::string> layer_order{"core",   "drivers",  "faults", "plan", "generate", "compare",
-                                           "shrink", "replay",   "report", "io",   "disk",     "links",
-                                           "side",   "campaign", "cli",    "shim"};
+const std::vector<std::string> layer_order{"core",     "drivers", "faults", "plan",     "openapi", "starter",
+                                           "generate", "compare", "shrink", "replay",   "report",  "io",
+                                           "disk",     "links",   "side",   "campaign", "cli",     "shim"};
 
 ptrdiff_t layer_of(const std::string& folder) { return std::ranges::find(layer_order, folder) - layer_order.begin(); }
 

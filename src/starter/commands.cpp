@@ -1,0 +1,47 @@
+#include "starter/commands.hpp"
+
+#include <re2/re2.h>
+
+#include "openapi/escape.hpp"
+#include "plan/template.hpp"
+
+namespace ordeal {
+namespace {
+
+// An exec side runs in its own folder, from where the user's relative paths lead nowhere.
+std::string anchor_paths(const std::string& command, const StarterRequest& request) {
+  static const RE2 next_word(R"re((\s*)((?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+))re");
+  static const RE2 quotes(R"re(['"\\])re");
+  const std::string home = request.home == "." ? "" : openapi::plain_text(shell_quote(request.home)) + "/";
+  std::string anchored;
+  re2::StringPiece rest(command);
+  for (std::string space, word; RE2::Consume(&rest, next_word, &space, &word);) {
+    std::string path = word;
+    RE2::GlobalReplace(&path, quotes, "");
+    // A bare word is a program on PATH or a subcommand, even if a file here has its name.
+    const bool is_path = path.find_first_of("./") != std::string::npos && !path.starts_with('/') &&
+                         path.find_first_not_of("./") != std::string::npos && request.exists(path);
+    anchored.append(space).append(is_path ? "{{plan_dir}}/" + home : "").append(word);
+  }
+  return anchored + std::string(rest);
+}
+
+// These read no PORT, and would both take 6379 and the caller's folder.
+std::string place_redis(std::string command) {
+  static const RE2 redis(R"((?:^|[/\s])(?:redis|valkey|keydb)-server[\w.-]*(?:\s[^;&|<>#]*)?$)");
+  if (!RE2::PartialMatch(command, redis)) return command;
+  if (command.find("--port") == std::string::npos) command += " --port {{port}} --bind 127.0.0.1";
+  if (command.find("--dir") == std::string::npos) command += " --dir {{dir}}";
+  return command;
+}
+
+}  // namespace
+
+std::string fit_command(const std::string& command, const StarterRequest& request) {
+  if (request.driver == "exec") return anchor_paths(command, request);
+  return request.driver == "resp" ? place_redis(command) : command;
+}
+
+std::string home_template(const StarterRequest& request) { return "{{plan_dir}}/" + openapi::plain_text(request.home); }
+
+}  // namespace ordeal

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "starter/starter.hpp"
+
+namespace ordeal {
+
+// A command as the user typed it, made fit to be a side's `run`.
+std::string fit_command(const std::string& command, const StarterRequest& request);
+
+// The folder that the commands were typed in, as a template.
+std::string home_template(const StarterRequest& request);
+
+}  // namespace ordeal
