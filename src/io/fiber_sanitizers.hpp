@@ -2,9 +2,22 @@
 
 #include <cstddef>
 
-#if defined(__SANITIZE_ADDRESS__)
-#include <sanitizer/asan_interface.h>
+// g++ and clang announce a sanitizer in different ways.
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ORDEAL_ADDRESS_SANITIZER
+#elif __has_feature(thread_sanitizer)
+#define ORDEAL_THREAD_SANITIZER
+#endif
+#elif defined(__SANITIZE_ADDRESS__)
+#define ORDEAL_ADDRESS_SANITIZER
 #elif defined(__SANITIZE_THREAD__)
+#define ORDEAL_THREAD_SANITIZER
+#endif
+
+#if defined(ORDEAL_ADDRESS_SANITIZER)
+#include <sanitizer/asan_interface.h>
+#elif defined(ORDEAL_THREAD_SANITIZER)
 #include <sanitizer/tsan_interface.h>
 #endif
 
@@ -13,7 +26,7 @@ namespace ordeal {
 // Tells the sanitizers of every switch to and from one fiber's stack. In a plain build it does nothing.
 class FiberSanitizers {
  public:
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(ORDEAL_ADDRESS_SANITIZER)
   void entering(void* top, size_t size) {
     bottom_ = static_cast<char*>(top) - size;
     size_ = size;
@@ -35,7 +48,7 @@ class FiberSanitizers {
   void* outer_state_ = nullptr;
   const void* outer_bottom_ = nullptr;
   size_t outer_size_ = 0;
-#elif defined(__SANITIZE_THREAD__)
+#elif defined(ORDEAL_THREAD_SANITIZER)
   // Both switches are announced from outside the fiber, so that calls and returns pair up on each shadow stack.
   __attribute__((always_inline)) void entering(void* /*top*/, size_t /*size*/) {
     if (own_ == nullptr) own_ = __tsan_create_fiber(0);
