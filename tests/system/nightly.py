@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness import ORDEAL, SERVICES, Run, ordeal, wait_until, write_json
+from sanitizers import SANITIZED
 
 PYTHON = [sys.executable, "-S", "-E", "-X", "utf8"]
 SEVEN = {"op": "add", "args": {"n": 7}}
@@ -119,6 +120,7 @@ def bounded(folder, *args):
     """A run that diverges, stays under 200 MB and leaves nothing behind."""
     with Watched(folder, *args, "--attempts", 1, "--jobs", 1, "--json") as run:
         done = run.finish(expect=1)
-    assert run.megabytes < 200
+    if not SANITIZED:  # there the figure is mostly the sanitizer's shadow memory and quarantine
+        assert run.megabytes < 200
     assert not list(run.scratch.iterdir())
     return done
