@@ -18,6 +18,8 @@ Action add_check(CLI::App& app);
 Action add_record(CLI::App& app);
 Action add_accept(CLI::App& app);
 Action add_report(CLI::App& app);
+Action add_completion(CLI::App& app);
+Action add_man(CLI::App& app);
 
 // The flags that commands share, and how a result is printed.
 class Common {

@@ -10,6 +10,9 @@
 namespace ordeal::cli {
 namespace {
 
+constexpr const char* version_text = "ordeal " ORDEAL_VERSION R"(, the differential fuzzer with fault injection (C++)
+It is not the Python package of the same name.)";
+
 constexpr const char* overview = R"(
 Examples:
   ordeal init --old ./v1 --new ./v2  write a plan to start from
@@ -43,11 +46,12 @@ Exit codes:
 
 int run(int count, char** words) {
   CLI::App app("Are the old and the new version of a service observably the same?", "ordeal");
-  app.set_version_flag("--version", "ordeal " ORDEAL_VERSION ", the differential fuzzer with fault injection (C++)");
+  app.set_version_flag("--version", version_text);
   app.require_subcommand(1);
   app.get_formatter()->column_width(26);
   std::vector<Action> actions;
-  for (const auto add : {add_init, add_fuzz, add_replay, add_shrink, add_check, add_record, add_accept, add_report})
+  for (const auto add : {add_init, add_fuzz, add_replay, add_shrink, add_check, add_record, add_accept, add_report,
+                         add_completion, add_man})
     actions.push_back(add(app));
   app.footer(overview);
   if (count == 1) {
