@@ -1,5 +1,7 @@
+# What the library links is named again in cmake/ordeal-config.cmake.in and cmake/package.cmake.
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context filesystem OPTIONAL_COMPONENTS process)
+set(ORDEAL_BOOST_VERSION ${Boost_VERSION} PARENT_SCOPE)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
@@ -34,7 +36,8 @@ target_include_directories(ordeal
 target_include_directories(ordeal SYSTEM PRIVATE ${JQ_INCLUDE_DIR})
 target_link_libraries(ordeal PRIVATE
   Threads::Threads Boost::context Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>
-  nlohmann_json::nlohmann_json fmt::fmt rapidcheck yaml-cpp ZLIB::ZLIB PkgConfig::RE2 PkgConfig::SECCOMP ${JQ_LIBRARY})
+  fmt::fmt rapidcheck yaml-cpp ZLIB::ZLIB PkgConfig::RE2 PkgConfig::SECCOMP
+  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:${JQ_LIBRARY}>)
 
 # What the program and the unit tests need in order to see past the public headers.
 add_library(ordeal_internals INTERFACE)
@@ -55,11 +58,9 @@ foreach(adapter IN LISTS adapters)
   configure_file(${adapter} ${resources}/adapters/${name} COPYONLY)
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/include/ordeal/adapter.hpp ${resources}/adapters/ordeal/adapter.hpp COPYONLY)
-file(CONFIGURE OUTPUT generated/build_places.hpp CONTENT [[
-#pragma once
-#define ORDEAL_BUILD_RESOURCES "@resources@"
-#define ORDEAL_INSTALLED_RESOURCES "@CMAKE_INSTALL_PREFIX@/lib/ordeal"
-]] @ONLY)
+# A program that links the library may lie anywhere, so it is told. No path is built into the library or the program.
+target_compile_definitions(ordeal INTERFACE
+  $<BUILD_INTERFACE:ORDEAL_RESOURCES="${resources}"> $<INSTALL_INTERFACE:ORDEAL_RESOURCES="$<INSTALL_PREFIX>/lib/ordeal">)
 target_include_directories(ordeal PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 include(report/html/embed.cmake)
 

@@ -44,4 +44,13 @@ Summary fuzz(const std::string& plan, const Options& options = {});
 // `ordeal replay STORY`, for a file or a folder. It reads `vars`, `attempts` and `jobs`.
 Summary replay(const std::string& story, const Options& options = {});
 
+namespace detail {
+
+// The CMake target defines ORDEAL_RESOURCES as the folder of the adapters and the shim, lib/ordeal.
+bool use_resources(const char* folder) noexcept;
+#ifdef ORDEAL_RESOURCES
+inline const bool has_resources = use_resources(ORDEAL_RESOURCES);
+#endif
+
+}  // namespace detail
 }  // namespace ordeal

@@ -8,10 +8,12 @@
 #include <algorithm>
 #include <array>
 
-#include "build_places.hpp"
+#include "ordeal/ordeal.hpp"
 
 namespace ordeal {
 namespace {
+
+const char* linked_resources = nullptr;
 
 bool write_whole(const Descriptor& file, std::string_view content) {
   while (file && !content.empty()) {
@@ -121,15 +123,17 @@ Descriptor try_lock(const fs::path& path) {
   return flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(file) : Descriptor();
 }
 
+bool detail::use_resources(const char* folder) noexcept {
+  linked_resources = folder;
+  return true;
+}
+
 fs::path resource_folder() {
   std::error_code ignored;
+  if (linked_resources != nullptr && fs::exists(linked_resources, ignored)) return linked_resources;
   const fs::path beside = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  // The last two are for a program of the user's that links the library.
-  for (const fs::path& folder :
-       {beside / "lib/ordeal", beside.parent_path() / "lib/ordeal", fs::path(ORDEAL_BUILD_RESOURCES)}) {
-    if (fs::exists(folder / "adapters", ignored)) return folder;
-  }
-  return ORDEAL_INSTALLED_RESOURCES;
+  const bool is_build_folder = fs::exists(beside / "lib/ordeal/adapters", ignored);
+  return (is_build_folder ? beside : beside.parent_path()) / "lib/ordeal";
 }
 
 }  // namespace ordeal

@@ -1,21 +1,69 @@
-import subprocess
-import sys
+import re
+import shutil
 
-from harness import BUILD, write_json
+import pytest
+from harness import BUILD, ROOT, ordeal
+from installed import NOBODY, assert_library_works, assert_program_works, open_folder, run, write_sleepers
 
 
-def test_an_installed_program_finds_its_own_adapters_wherever_it_is_moved(tmp_path):
-    subprocess.run(["cmake", "--install", BUILD, "--prefix", tmp_path / "first"], check=True, capture_output=True)
-    prefix = (tmp_path / "first").rename(tmp_path / "moved here")
-    (tmp_path / "where.py").write_text(
-        "import sys\n\nclass Where:\n    def adapter(self):\n        return sys.argv[0]\n"
+@pytest.fixture(scope="module")
+def prefix():
+    with open_folder() as folder:
+        run("cmake", "--install", BUILD, "--prefix", folder / "first")
+        yield (folder / "first").rename(folder / "moved here")
+
+
+def test_the_program_works_for_another_user_wherever_it_is_moved(prefix):
+    assert_program_works(prefix, **NOBODY)
+
+
+def test_so_does_the_library(prefix):
+    assert_library_works(prefix)
+
+
+def test_a_link_to_the_program_finds_the_installation(prefix, tmp_path):
+    (tmp_path / "ordeal").symlink_to(prefix / "bin/ordeal")
+    run(
+        tmp_path / "ordeal",
+        "fuzz",
+        write_sleepers(tmp_path),
+        "--max-findings",
+        1,
+        "--attempts",
+        1,
+        cwd=tmp_path,
+        expect=1,
     )
-    service = {"driver": "stdio", "run": [sys.executable, "{{adapters}}/ordeal_adapter.py", "where:Where"]}
-    write_json(tmp_path / "plan.json", {"service": service, "operations": {"adapter": {}}})
-    expect = {"outcome": {"value": str(prefix.resolve() / "lib/ordeal/adapters/ordeal_adapter.py")}}
-    story = write_json(tmp_path / "story.json", {"plan": "plan.json", "events": [{"op": "adapter", "expect": expect}]})
 
-    done = subprocess.run([prefix / "bin/ordeal", "replay", story], capture_output=True, text=True, check=False)
 
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert (prefix / "include/ordeal/adapter.hpp").is_file()
+def test_a_program_without_its_files_says_so_and_does_not_borrow_the_build_folders(prefix, tmp_path):
+    (tmp_path / "bin").mkdir()
+    program = shutil.copy(prefix / "bin/ordeal", tmp_path / "bin")
+
+    said = run(program, "fuzz", write_sleepers(tmp_path), cwd=tmp_path, expect=3)
+
+    assert "is missing from this installation" in " ".join(said.split())
+    for file in prefix.rglob("*"):
+        assert not file.is_file() or f"{BUILD}/lib".encode() not in file.read_bytes(), file
+
+
+def test_help_schemas_and_headers_are_installed(prefix):
+    for file, command in {
+        "bash-completion/completions/ordeal": "completion bash",
+        "zsh/site-functions/_ordeal": "completion zsh",
+        "fish/vendor_completions.d/ordeal.fish": "completion fish",
+        "man/man1/ordeal.1": "man",
+    }.items():
+        assert (prefix / "share" / file).read_text() == ordeal(*command.split(), expect=0).stdout
+    for folder, installed in (("schemas", "share/ordeal/schemas"), ("include/ordeal", "include/ordeal")):
+        for file in (ROOT / folder).iterdir():
+            assert (prefix / installed / file.name).read_bytes() == file.read_bytes()
+
+
+def test_the_installed_manual_has_no_broken_link(prefix):
+    manual = prefix / "share/doc/ordeal"
+    pages = [manual / "README.md", *manual.glob("docs/*.md")]
+    assert len(pages) > 10
+    for page in pages:
+        for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

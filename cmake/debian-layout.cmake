@@ -1,0 +1,7 @@
+# CPack runs this on the staged files, to put them as Debian wants them.
+set(share ${CPACK_TEMPORARY_DIRECTORY}/program/usr/share)
+if(EXISTS ${share})
+  # Its zsh reads site-functions only under /usr/local.
+  file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
+  execute_process(COMMAND gzip -9n ${share}/man/man1/ordeal.1 COMMAND_ERROR_IS_FATAL ANY)
+endif()

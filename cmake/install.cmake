@@ -1,0 +1,54 @@
+# Two components: `program`, and `library` for those who link it. docs/install.md has the layout.
+include(CMakePackageConfigHelpers)
+
+# Fixed places, since the program finds what services load from where it lies itself.
+install(TARGETS ordeal_program RUNTIME DESTINATION bin COMPONENT program)
+install(TARGETS ordeal_shim LIBRARY DESTINATION lib/ordeal COMPONENT program)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ordeal/adapters DESTINATION lib/ordeal COMPONENT program
+  USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(FILES include/ordeal/adapter.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ordeal COMPONENT program)
+
+function(ordeal_install_output_of command name destination)
+  set(file ${PROJECT_BINARY_DIR}/help/${name})
+  add_custom_command(OUTPUT ${file} COMMAND ordeal_program ${command} > ${file} DEPENDS ordeal_program VERBATIM)
+  target_sources(ordeal_help PRIVATE ${file})
+  install(FILES ${file} DESTINATION ${destination} COMPONENT program)
+endfunction()
+add_custom_target(ordeal_help ALL)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/help)
+ordeal_install_output_of("completion;bash" ordeal share/bash-completion/completions)
+ordeal_install_output_of("completion;zsh" _ordeal share/zsh/site-functions)
+ordeal_install_output_of("completion;fish" ordeal.fish share/fish/vendor_completions.d)
+ordeal_install_output_of(man ordeal.1 share/man/man1)
+
+function(ordeal_install_link target name destination)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+  file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/links/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/links/${name} DESTINATION ${destination} COMPONENT program)
+endfunction()
+
+# These are not under share/doc, which slim systems leave out. Links keep the manual's relative paths true.
+install(FILES README.md DESTINATION share/doc/ordeal COMPONENT program)
+install(DIRECTORY docs DESTINATION share/doc/ordeal COMPONENT program)
+foreach(folder examples plans schemas)
+  install(DIRECTORY ${folder} DESTINATION share/ordeal COMPONENT program USE_SOURCE_PERMISSIONS
+    PATTERN __pycache__ EXCLUDE PATTERN .ordeal EXCLUDE)
+  ordeal_install_link(../../ordeal/${folder} ${folder} share/doc/ordeal)
+endforeach()
+if(TARGET orders-old)
+  # Plans look for the compiled examples in ../build/examples.
+  install(TARGETS orders-old orders-new shelf RUNTIME DESTINATION lib/ordeal/examples COMPONENT program)
+  ordeal_install_link(../../lib/ordeal build share/ordeal)
+endif()
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ordeal)
+install(TARGETS ordeal EXPORT ordeal ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT library)
+install(FILES include/ordeal/ordeal.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ordeal COMPONENT library)
+install(EXPORT ordeal NAMESPACE ordeal:: FILE ordeal-targets.cmake DESTINATION ${config_folder} COMPONENT library)
+configure_file(cmake/ordeal-config.cmake.in ordeal-config.cmake @ONLY)
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/ordeal-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/ordeal-config.cmake ${PROJECT_BINARY_DIR}/ordeal-config-version.cmake
+  DESTINATION ${config_folder} COMPONENT library)
+if(ORDEAL_SANITIZE)
+  target_link_options(ordeal INTERFACE $<INSTALL_INTERFACE:-fsanitize=${ORDEAL_SANITIZE}>)
+endif()

@@ -1,0 +1,47 @@
+"""The Debian packages, unpacked rather than installed, so that the test needs no rights."""
+
+import re
+
+import pytest
+from harness import BUILD
+from installed import NOBODY, assert_library_works, assert_program_works, open_folder, run
+
+
+@pytest.fixture(scope="module")
+def folder():
+    with open_folder() as folder:
+        run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+        for package in folder.glob("*.deb"):
+            run("dpkg-deb", "--extract", package, folder / "root")
+        yield folder
+
+
+def depends(folder, name):
+    (package,) = folder.glob(f"{name}_*.deb")
+    return {one.split()[0] for one in run("dpkg-deb", "--field", package, "Depends").split(",")}
+
+
+def owners(names):
+    found = run("dpkg-query", "--search", *(f"*/lib/*-linux-*/{name}" for name in names))
+    return {line.partition(":")[0] for line in found.splitlines()}
+
+
+def test_the_packaged_program_works_for_another_user(folder):
+    assert_program_works(folder / "root/usr", **NOBODY)
+    assert (folder / "root/usr/share/man/man1/ordeal.1.gz").is_file()
+    assert (folder / "root/usr/share/zsh/vendor-completions/_ordeal").is_file()
+
+
+def test_so_does_the_packaged_library(folder):
+    assert_library_works(folder / "root/usr")
+
+
+def test_the_packages_depend_on_whatever_is_linked(folder):
+    needed = re.findall(r"NEEDED +(lib\S+)", run("objdump", "-p", folder / "root/usr/bin/ordeal"))
+    theirs = [name for name in needed if not re.match(r"lib(c|m|stdc\+\+|gcc_s|\w+san|resolv)\.so", name)]
+
+    assert len(theirs) > 5
+    assert owners(theirs) | {"libc6", "libstdc++6"} <= depends(folder, "ordeal")
+    assert not any(name.endswith("-dev") for name in depends(folder, "ordeal"))
+    for_linking = [name.partition(".so")[0] + ".so" for name in theirs] + ["librapidcheck.a"]
+    assert owners(for_linking) | {"ordeal"} <= depends(folder, "libordeal-dev")
