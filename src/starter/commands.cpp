@@ -1,8 +1,12 @@
 #include "starter/commands.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/bytes.hpp"
+#include "core/diagnostic.hpp"
 #include "openapi/escape.hpp"
+#include "openapi/trial.hpp"
 #include "plan/template.hpp"
 
 namespace ordeal {
@@ -36,6 +40,17 @@ std::string place_redis(std::string command) {
 }
 
 }  // namespace
+
+void check_command(const std::string& command, Role role) {
+  if (!is_utf8(command)) throw BadInput(fmt::format("--{}: the command is not UTF-8", role_name(role)));
+  // Vars, links and the environment may yet be added.
+  static const RE2 open_ended(R"(\{\{\s*(raw\.)?(var|link|env)\.)");
+  std::string rest = "true " + command;
+  RE2::GlobalReplace(&rest, open_ended, "");
+  const std::string complaint = openapi::loader_complaint(object_of("old", object_of("run", rest)));
+  if (!complaint.empty())
+    throw BadInput(fmt::format("--{}: {}", role_name(role), complaint), "a command may use {{port}} and {{dir}}");
+}
 
 std::string fit_command(const std::string& command, const StarterRequest& request) {
   if (request.driver == "exec") return anchor_paths(command, request);

@@ -4,6 +4,9 @@
 
 namespace ordeal {
 
+// Throws BadInput for a template that no plan would take.
+void check_command(const std::string& command, Role role);
+
 // A command as the user typed it, made fit to be a side's `run`.
 std::string fit_command(const std::string& command, const StarterRequest& request);
 

@@ -11,6 +11,8 @@ struct StarterModel {
   Draft service;
   DraftEntry operations;
   Draft probes;
+  std::optional<DraftEntry> vars;
+  std::optional<DraftEntry> types;
 };
 
 // Throws BadInput for a driver that does not exist.

@@ -6,7 +6,7 @@
 #include "core/story.hpp"
 #include "drivers/driver.hpp"
 #include "starter/commands.hpp"
-#include "starter/models.hpp"
+#include "starter/imported.hpp"
 
 namespace ordeal {
 namespace {
@@ -25,9 +25,13 @@ class StarterWriter {
   Starter write() && {
     draft_.push_back({"ordeal", format_version});
     add_sides();
+    if (request_.import) apply_import(*request_.import, model_, starter_.to_do);
+    if (model_.vars) draft_.push_back(*model_.vars);
     add_service();
     draft_.push_back(model_.operations);
-    if (has_command()) starter_.to_do.emplace_back("replace the sample `operations` with your service's own");
+    if (model_.types) draft_.push_back(*model_.types);
+    if (has_command() && !request_.import)
+      starter_.to_do.emplace_back("replace the sample `operations` with your service's own");
     std::ranges::copy(model_.probes, std::back_inserter(draft_));
     if (request_.driver != "exec") add_faults();
     draft_.push_back({.key = "compare",
@@ -43,6 +47,10 @@ class StarterWriter {
   bool has_command() const { return !request_.commands.old_side.empty() || !request_.commands.new_side.empty(); }
 
   std::string command_of(Role role) {
+    // No stand-in could answer a document's operations, so starting says what is missing.
+    if (!has_command() && request_.import)
+      return fmt::format("echo 'In the plan, set {0}.run to the command that starts the {0} version.' >&2; exit 1",
+                         role_name(role));
     if (!has_command()) return model_.stand_in;
     if (!request_.commands[role].empty()) return fit_command(request_.commands[role], request_);
     starter_.to_do.push_back(fmt::format("give `{}` a command of its own; for now it runs {}'s", role_name(role),
@@ -52,7 +60,9 @@ class StarterWriter {
 
   void add_sides() {
     std::string advice = "The two versions. " + model_.run_advice;
-    if (!has_command()) {
+    if (!has_command() && request_.import) {
+      starter_.to_do.emplace_back("put the commands that start your service in `old` and `new`");
+    } else if (!has_command()) {
       advice += "\nBoth run the same stand-in for now. Put your own commands here.";
       starter_.to_do.emplace_back("put your commands in `old` and `new`; for now both run the same stand-in");
     }
@@ -101,6 +111,9 @@ class StarterWriter {
 
 }  // namespace
 
-Starter make_starter(const StarterRequest& request) { return StarterWriter(request).write(); }
+Starter make_starter(const StarterRequest& request) {
+  for (const Role role : both_roles) check_command(request.commands[role], role);
+  return StarterWriter(request).write();
+}
 
 }  // namespace ordeal

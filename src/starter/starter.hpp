@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/role.hpp"
+#include "openapi/import.hpp"
 
 namespace ordeal {
 
@@ -14,6 +15,7 @@ struct StarterRequest {
   std::string home = ".";                               // where those were typed, relative to the plan's folder
   std::function<bool(const std::string& path)> exists;  // relative to there
   bool yaml = false;
+  std::optional<openapi::Import> import;  // for the http driver
 };
 
 struct Starter {

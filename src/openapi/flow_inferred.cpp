@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "openapi/escape.hpp"
+#include "openapi/flow.hpp"
+#include "openapi/names.hpp"
+#include "openapi/reply.hpp"
+#include "openapi/schemas.hpp"
+
+namespace ordeal::openapi {
+namespace {
+
+std::string find_field(const std::vector<ReplyShape::Field>& fields, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(fields, name, &ReplyShape::Field::name);
+    if (found != fields.end()) return found->query;
+  }
+  return {};
+}
+
+std::string query_in(const std::vector<ReplyShape::Field>& fields, const Want& want) {
+  std::vector<std::string> names{want.noun + "_" + want.field, want.field};
+  if (want.field == "id") names.insert(names.end(), {want.noun + "id", "uuid", "key", "slug"});
+  return find_field(fields, names);
+}
+
+// A name that the client chose is in the event, unless that only refers to an earlier one.
+std::string own_argument(const std::string& arg) {
+  return "select((.outcome.status // 500) < 400) | .event.args" + jq_step(arg) + " | scalars";
+}
+
+struct Giver {
+  Endpoint* endpoint;
+  ReplyShape reply;
+  std::string shape;  // of its path
+  std::string noun;   // of its path, unless that ends in a parameter
+
+  bool is(std::string_view method) const { return endpoint->method == method; }
+
+  // Where the wanted value is to be found once this has made a thing.
+  std::string query_for_made(const Want& want) const {
+    if (std::string query = query_in(reply.fields, want); !query.empty()) return query;
+    for (const Endpoint::Input& input : endpoint->inputs) {
+      const std::string name = snake_case(input.name);
+      if (input.place == "body" && (name == want.field || name == want.noun + "_" + want.field))
+        return own_argument(input.arg);
+    }
+    if (reply.has_location) return R"(.outcome.headers.location | strings | rtrimstr("/") | split("/")[-1])";
+    return reply.is_described ? "" : ".outcome.body" + jq_step(want.field);
+  }
+
+  // A PUT makes the thing that its path names.
+  std::string query_for_put(const Want& want) const {
+    if (!is("PUT") || shape != want.collection + "/{}") return {};
+    const auto last = std::find_if(endpoint->inputs.rbegin(), endpoint->inputs.rend(),
+                                   [](const Endpoint::Input& input) { return input.place == "path"; });
+    return last == endpoint->inputs.rend() ? "" : own_argument(last->arg);
+  }
+};
+
+class Inference {
+ public:
+  Inference(std::vector<Endpoint>& endpoints, Source& source) {
+    for (Endpoint& endpoint : endpoints) {
+      std::string shape = path_shape(endpoint.path);
+      shape.resize(shape.find_last_not_of('/') + 1);
+      static const RE2 verb("/(create|new|add)$");
+      if (endpoint.method == "POST") RE2::Replace(&shape, verb, "");
+      givers_.push_back(
+          {&endpoint, reply_shape(endpoint, source), shape, shape.ends_with('}') ? "" : path_noun(shape)});
+    }
+  }
+
+  void connect_path(Endpoint& endpoint) {
+    for (const Endpoint::Input& input : endpoint.inputs) {
+      Json& schema = endpoint.args[input.arg];
+      if (input.place != "path" || schema.contains("enum") || schema.contains("from")) continue;
+      if (const Want want(input.name, endpoint.path); supply(want)) take_from(schema, want.kind());
+    }
+  }
+
+  void connect_rest(Endpoint& endpoint) {
+    for (const Endpoint::Input& input : endpoint.inputs) {
+      Json& schema = endpoint.args[input.arg];
+      // What makes a thing may choose its id.
+      const bool makes_it = endpoint.method == "POST" && endpoint.yields.contains(Want(input.name).kind()) &&
+                            Want(input.name).noun == path_noun(endpoint.path);
+      if ((input.place == "body" || input.place == "query") && !makes_it) connect_named(input.name, schema);
+      connect_inside(schema);
+    }
+  }
+
+  void connect_inside(Json& outer) {
+    visit_plan_schemas(outer, [&](Json& schema) {
+      Json* properties = member(schema, "properties");
+      if (properties == nullptr) return;
+      for (auto& [name, property] : properties->get_ref<Json::object_t&>()) connect_named(name, property);
+    });
+  }
+
+ private:
+  void connect_named(const std::string& name, Json& schema) {
+    for (const char* keyword : {"items", "oneOf"}) {
+      Json* inner = member(schema, keyword);
+      if (inner != nullptr) return connect_named(singular(name), inner->is_array() ? inner->front() : *inner);
+    }
+    const Want want(name);
+    const std::string type = text_at(schema, "type");
+    const bool is_id = !want.noun.empty() && want.field.ends_with("id");
+    if (is_id && (type == "string" || type == "integer" || type == "number") && supply(want))
+      take_from(schema, want.kind());
+  }
+
+  template <typename Query>
+  bool yield_where(const Want& want, const Query& query_of) {
+    bool found = false;
+    for (const Giver& giver : givers_) {
+      const std::string query = query_of(giver);
+      if (!query.empty() && !giver.endpoint->yields.contains(want.kind())) giver.endpoint->yields[want.kind()] = query;
+      found = found || !query.empty();
+    }
+    return found;
+  }
+
+  bool supply(const Want& want) {
+    const auto [known, is_new] = supplied_.try_emplace(want.kind() + " " + want.collection);
+    if (is_new) known->second = find_givers(want);
+    return known->second;
+  }
+
+  // From the surest sign to the weakest. Lists come last: they are for things that no operation makes.
+  bool find_givers(const Want& want) {
+    const auto owns = [&](const Giver& giver) { return !want.collection.empty() && giver.shape == want.collection; };
+    const auto names = [&](const Giver& giver) { return giver.noun == want.noun; };
+    const auto made_if = [&](const auto& is_maker) {
+      return yield_where(want, [&](const Giver& giver) {
+        return giver.is("POST") && is_maker(giver) ? giver.query_for_made(want) : "";
+      });
+    };
+    const auto listed = [&](const Giver& giver) {
+      return giver.is("GET") && (owns(giver) || names(giver)) ? query_in(giver.reply.item_fields, want) : "";
+    };
+    const auto mentioned = [&](const Giver& giver) {
+      if (!giver.is("POST")) return std::string();
+      return giver.reply.noun == want.noun ? query_in(giver.reply.fields, want) : "";
+    };
+    const auto named_in_full = [&](const Giver& giver) {
+      const bool is_echo = std::ranges::any_of(giver.endpoint->inputs, [&](const Endpoint::Input& input) {
+        return snake_case(input.name) == want.noun + "_" + want.field;
+      });
+      return giver.is("POST") && !is_echo ? find_field(giver.reply.fields, {want.noun + "_" + want.field}) : "";
+    };
+    const auto listed_or_put = [&](const Giver& giver) { return listed(giver) + giver.query_for_put(want); };
+    return made_if([&](const Giver& giver) { return owns(giver) && names(giver); }) || made_if(names) ||
+           made_if(owns) || yield_where(want, mentioned) || yield_where(want, named_in_full) ||
+           yield_where(want, listed_or_put);
+  }
+
+  std::vector<Giver> givers_;
+  std::map<std::string, bool> supplied_;
+};
+
+}  // namespace
+
+void infer_flow(std::vector<Endpoint>& endpoints, Json& types, Source& source) {
+  Inference inference(endpoints, source);
+  for (Endpoint& endpoint : endpoints) inference.connect_path(endpoint);
+  for (Endpoint& endpoint : endpoints) inference.connect_rest(endpoint);
+  for (Json& type : types) inference.connect_inside(type);
+}
+
+}  // namespace ordeal::openapi

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "openapi/endpoint.hpp"
+#include "openapi/import.hpp"
+
+namespace ordeal::openapi {
+
+// Every operation under `paths`, named but not yet translated. What is no request to the service is added to `skipped`.
+std::vector<Endpoint> list_endpoints(Source& source, std::vector<Import::Skipped>& skipped);
+
+// The path, and nothing else, of the first server that `holder` names: "/v1" or "". It has no braces.
+std::optional<std::string> base_path_in(const Json& holder);
+
+}  // namespace ordeal::openapi
