@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <filesystem>
 #include <memory>
 #include <sstream>
@@ -36,6 +37,25 @@ void add_children(int folder, const std::string& thread, std::vector<pid_t>& chi
   for (pid_t child = 0; words >> child;) children.push_back(child);
 }
 
+// The state alone will not do. A thread sets it before it looks for the last time at what it waits for, and may be
+// preempted there: `wait` reaps a whole child as "S". It has a wait channel only once it has really left the core.
+bool is_asleep(int folder, const std::string& thread) {
+  static std::atomic<bool> kernel_names_channels = false;
+  const std::string channel = read_proc_file(folder, thread + "/wchan");
+  const std::string status = read_proc_file(folder, thread + "/stat");
+  const size_t name_end = status.rfind(") ");
+  const char state = name_end == std::string::npos ? 'X' : status[name_end + 2];
+  if (state != 'S' && state != 'T') return state == 'Z';
+  if (channel.size() > 1) {
+    kernel_names_channels = true;
+    // A call that ordeal has trapped looks asleep while another thread of ordeal's is serving it.
+    return channel.find("seccomp") == std::string::npos;
+  }
+  // The channel of a process that is not ours to inspect always reads as none.
+  char ignored = 0;
+  return !kernel_names_channels || (readlinkat(folder, "../exe", &ignored, 1) < 0 && errno == EACCES);
+}
+
 Duration cpu_time_of(pid_t process) {
   clockid_t clock = 0;
   timespec time{};
@@ -46,6 +66,7 @@ Duration cpu_time_of(pid_t process) {
 }  // namespace
 
 Family::Family(pid_t keeper, bool only_if_asleep) {
+  thread_local ProcessTree tree;
   std::vector<pid_t> members;
   if (kernel_lists_children()) {
     // A program under a trap is the child of the keeper's second thread.
@@ -53,12 +74,12 @@ Family::Family(pid_t keeper, bool only_if_asleep) {
     for (const auto& thread : std::filesystem::directory_iterator(fmt::format("/proc/{}/task", keeper), ignored))
       add_children(AT_FDCWD, thread.path(), members);
   } else {
-    members = descendants_of(keeper);
+    members = tree.descendants_of(keeper);
   }
   for (size_t at = 0; at < members.size() && (was_asleep_ || !only_if_asleep); ++at)
     visit(members[at], members, only_if_asleep);
   // The table was read before any CPU time was, so a child that was forked in between would go unseen.
-  if (was_asleep_ && !kernel_lists_children()) was_asleep_ = descendants_of(keeper) == members;
+  if (was_asleep_ && !kernel_lists_children()) was_asleep_ = tree.descendants_of(keeper) == members;
   // One process may have woken another that was read before it, and that still waits for a core.
   std::vector<pid_t> seen_again;
   for (size_t at = 0; at + 1 < members.size() && was_asleep_; ++at) visit(members[at], seen_again, only_if_asleep);
@@ -72,12 +93,7 @@ void Family::visit(pid_t process, std::vector<pid_t>& children, bool only_if_asl
     const std::string thread = entry->d_name;
     if (thread.starts_with('.')) continue;
     threads_[std::stoi(thread)] = process;
-    // A call that ordeal has trapped looks asleep while another thread of ordeal's is serving it.
-    const bool is_trapped = read_proc_file(dirfd(folder.get()), thread + "/wchan").find("seccomp") != std::string::npos;
-    const std::string status = read_proc_file(dirfd(folder.get()), thread + "/stat");
-    const size_t name_end = status.rfind(") ");
-    was_asleep_ = was_asleep_ && !is_trapped && name_end != std::string::npos &&
-                  std::string_view("STZ").find(status[name_end + 2]) != std::string_view::npos;
+    was_asleep_ = was_asleep_ && is_asleep(dirfd(folder.get()), thread);
     if (kernel_lists_children()) add_children(dirfd(folder.get()), thread, children);
   }
 }

@@ -8,7 +8,6 @@
 #include <cinttypes>
 #include <cstring>
 #include <fstream>
-#include <map>
 #include <memory>
 #include <sstream>
 
@@ -37,13 +36,32 @@ std::optional<ProcessStatus> status_of(pid_t process) {
   return status;
 }
 
-std::vector<pid_t> descendants_of(pid_t ancestor) {
-  std::multimap<pid_t, pid_t> children;
+void ProcessTree::refresh() {
+  std::map<pid_t, Entry> listed;
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir("/proc"), closedir);
   while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
     const auto process = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
-    if (const auto status = process > 0 ? status_of(process) : std::nullopt) children.emplace(status->parent, process);
+    if (process > 0) listed.emplace_hint(listed.end(), process, Entry{entry->d_ino});
   }
+  const auto is_unchanged = [&](pid_t process) {
+    const auto before = processes_.find(process);
+    const auto now = listed.find(process);
+    return before != processes_.end() && now != listed.end() && before->second.inode == now->second.inode;
+  };
+  for (auto& [process, entry] : listed) {
+    const bool is_known = is_unchanged(process);
+    if (is_known) entry.parent = processes_[process].parent;
+    // An orphan has been given another parent.
+    if (!is_known || (entry.parent != 0 && !is_unchanged(entry.parent)))
+      entry.parent = status_of(process).value_or(ProcessStatus{.parent = -1}).parent;
+  }
+  processes_ = std::move(listed);
+}
+
+std::vector<pid_t> ProcessTree::descendants_of(pid_t ancestor) {
+  refresh();
+  std::multimap<pid_t, pid_t> children;
+  for (const auto& [process, entry] : processes_) children.emplace(entry.parent, process);
   std::vector<pid_t> found{ancestor};
   for (size_t at = 0; at < found.size(); ++at) {
     const auto [begin, end] = children.equal_range(found[at]);

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -18,7 +19,24 @@ struct ProcessStatus {
 };
 
 std::optional<ProcessStatus> status_of(pid_t process);
-std::vector<pid_t> descendants_of(pid_t ancestor);
+
+// Who is whose child. It reads a process only once, so that asking again costs little more than listing /proc.
+class ProcessTree {
+ public:
+  std::vector<pid_t> descendants_of(pid_t ancestor);
+
+ private:
+  struct Entry {
+    ino_t inode = 0;  // of its folder in /proc, which tells it from an earlier process with its number
+    pid_t parent = 0;
+  };
+
+  void refresh();
+
+  std::map<pid_t, Entry> processes_;
+};
+
+inline std::vector<pid_t> descendants_of(pid_t ancestor) { return ProcessTree().descendants_of(ancestor); }
 
 // The cores that this process may use, its cgroup's quota considered.
 size_t usable_cores();

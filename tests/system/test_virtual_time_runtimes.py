@@ -71,6 +71,13 @@ def test_waits_are_skipped_and_the_clock_is_the_storys(runtime, tmp_path):
     assert "real time" not in done.stdout
 
 
+@pytest.mark.parametrize("runtime", ["c"], indirect=True)
+def test_time_stands_while_a_child_is_started_or_reaped(runtime, tmp_path):
+    story = story_for(tmp_path, runtime[1], 200 * [ask("child", "1 h")])
+    done = ordeal("replay", story, "--attempts", 1, "--json", expect=0)
+    assert (done.json["events"], done.json["noise"]) == (200, [])
+
+
 def test_entropy_follows_the_seed(runtime, tmp_path):
     stories = [story_for(tmp_path, runtime[1], [ask("random"), ask("random")], seed) for seed in (1, 2)]
     ordeal("record", *stories, expect=0)
