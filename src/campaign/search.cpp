@@ -59,6 +59,7 @@ class Search {
 
  private:
   struct InFlight : std::future<Trace> {
+    size_t index = 0;
     size_t rules = 0;  // how many had been learned when it began
   };
 
@@ -70,22 +71,24 @@ class Search {
 
   bool start_more() {
     const size_t before = in_flight_.size();
-    while (in_flight_.size() < run_.pace.jobs() && wants_more()) {
-      PlayOptions options = session_.options();
-      options.learn_from = true;
-      options.stop = &stop_;
-      const size_t stride = settings_.shard ? settings_.shard->count : 1;
-      // Each world gets its interface compared once.
-      options.with_interface =
-          !triage_.interface_is_settled() && (next_index_ / stride < session_.plan().worlds.size() ||
-                                              !run_.result.tally.checked.contains(Contract::interface));
-      in_flight_.push_back(
-          {run_.workers.start(generation_job(session_, story_header(session_.plan(), settings_, next_index_),
-                                             settings_.story, knowledge_, std::move(options))),
-           session_.rules().size()});
-      next_index_ += stride;
-    }
+    const size_t stride = settings_.shard ? settings_.shard->count : 1;
+    for (; in_flight_.size() < run_.pace.jobs() && wants_more(); next_index_ += stride) start(next_index_);
     return in_flight_.size() > before;
+  }
+
+  void start(size_t index) {
+    PlayOptions options = session_.options();
+    options.learn_from = true;
+    options.pipelines = pipelines_;
+    options.stop = &stop_;
+    // Each world gets its interface compared once.
+    const size_t turn = index / (settings_.shard ? settings_.shard->count : 1);
+    options.with_interface =
+        !triage_.interface_is_settled() &&
+        (turn < session_.plan().worlds.size() || !run_.result.tally.checked.contains(Contract::interface));
+    in_flight_.push_back({run_.workers.start(generation_job(session_, story_header(session_.plan(), settings_, index),
+                                                            settings_.story, knowledge_, std::move(options))),
+                          index, session_.rules().size()});
   }
 
   void take_finished() {
@@ -97,7 +100,12 @@ class Search {
       }
       Trace trace = story->get();
       const size_t rules = story->rules;
+      if (trace.pipeline_failed) {
+        pipelines_ = false;
+        start(story->index);
+      }
       story = in_flight_.erase(story);
+      if (trace.pipeline_failed) continue;
       if (!count(trace) || (trace.mismatches.empty() && trace.interface_mismatches.empty())) continue;
       const Tally& tally = run_.result.tally;
       const Progress found_after{run_.seconds() - to_seconds(Clock::now() - trace.recording.ended), tally.stories,
@@ -106,7 +114,13 @@ class Search {
     }
     for (auto& [trace, found_after, rules] : suspicious) {
       // What it saw may be noise that has been learned since it began.
-      if (rules != session_.rules().size()) trace = play_again(trace);
+      if (rules != session_.rules().size()) {
+        trace = play_again(trace);
+      } else if (trace.was_pipelined && !trace.mismatches.empty()) {
+        // Only what requests show one at a time is believed.
+        trace = play_again(trace);
+        pipelines_ = pipelines_ && !trace.mismatches.empty();
+      }
       if (!trace.interface_mismatches.empty()) triage_.take_interface(trace, found_after);
       if (!trace.mismatches.empty()) triage_.take(trace, found_after);
     }
@@ -179,6 +193,7 @@ class Search {
   std::atomic<bool> stop_ = false;
   std::list<InFlight> in_flight_;
   size_t next_index_;
+  bool pipelines_ = settings_.pipelining;  // until it may have changed what a side said
   size_t failed_starts_ = 0;
   size_t failures_in_a_row_ = 0;
   std::string last_start_failure_;
@@ -208,17 +223,7 @@ Workers::Job generation_job(const Session& session, Story header, const StorySet
           [&plan = session.plan(), header = std::move(header), settings, &knowledge,
            options = std::move(options)](Stage& stage) {
             Generator generator(plan, settings, knowledge, header.seed);
-            Lockstep lockstep(plan, stage, header, options);
-            for (bool goes_on = lockstep.open(generator.upgrade() != nullptr, generator.watches_disks()); goes_on;) {
-              const std::optional<Event> event = generator.next(lockstep);
-              goes_on = event && lockstep.play(*event);
-            }
-            Trace trace = lockstep.finish();
-            trace.circumstances = generator.circumstances();
-            if (generator.upgrade() != nullptr && !has_upgrade(plan, trace.story.events)) {
-              trace.unplayed_upgrade.push_back(Event::fault(generator.upgrade()->name));
-            }
-            return trace;
+            return play_new_story(plan, stage, generator, header, options);
           }};
 }
 

@@ -3,7 +3,7 @@
 #include "campaign/accepted.hpp"
 #include "campaign/pace.hpp"
 #include "campaign/workers.hpp"
-#include "replay/lockstep.hpp"
+#include "replay/play.hpp"
 
 namespace ordeal {
 

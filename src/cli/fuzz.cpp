@@ -17,9 +17,10 @@ Shard parse_shard(const std::string& text) {
 
 void turn_off(const std::string& name, SearchSettings& search) {
   Techniques& techniques = search.story.techniques;
-  const std::map<std::string, bool*> switches{
-      {"aim", &techniques.aim},       {"corpus", &techniques.corpus},       {"depth", &techniques.depth},
-      {"feedback", &search.feedback}, {"sightings", &techniques.sightings}, {"swarm", &techniques.swarm}};
+  const std::map<std::string, bool*> switches{{"aim", &techniques.aim},           {"corpus", &techniques.corpus},
+                                              {"depth", &techniques.depth},       {"feedback", &search.feedback},
+                                              {"pipelining", &search.pipelining}, {"sightings", &techniques.sightings},
+                                              {"swarm", &techniques.swarm}};
   if (const auto found = switches.find(name); found != switches.end()) {
     *found->second = false;
     return;

@@ -59,6 +59,8 @@ struct Driver {
   Json ping;  // if not null, a side is ready when this succeeds
   // Commands change what the connection means (MULTI, SELECT), so probes get one of their own.
   bool probes_apart = false;
+  // Requests that are sent together are served one after another, as if each had waited for the last one's reply.
+  bool pipelines = false;
 };
 
 const Driver* find_driver(std::string_view name);

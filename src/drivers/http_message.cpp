@@ -7,8 +7,8 @@
 #include <boost/beast/http/status.hpp>
 
 #include "core/bytes.hpp"
-#include "core/json_text.hpp"
 #include "drivers/driver.hpp"
+#include "drivers/parse_once.hpp"
 
 namespace ordeal {
 namespace {
@@ -140,7 +140,7 @@ std::optional<Json> HttpMessage::parse_body(std::string_view decoded) const {
   // Plenty of services label JSON as text, but the text "1" is not the number 1.
   const size_t first = decoded.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos) return std::nullopt;
-  return claims_json || decoded[first] == '{' || decoded[first] == '[' ? parse_json(decoded) : std::nullopt;
+  return claims_json || decoded[first] == '{' || decoded[first] == '[' ? parse_once(decoded) : std::nullopt;
 }
 
 std::string HttpMessage::to_response_bytes(bool head_only) const {

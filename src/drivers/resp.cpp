@@ -32,7 +32,8 @@ Driver resp_driver() {
           .check = check_resp_send,
           .make_codec = [](ClientState& /*client*/) -> std::unique_ptr<Codec> { return std::make_unique<RespCodec>(); },
           .ping = Json::array({"PING"}),
-          .probes_apart = true};
+          .probes_apart = true,
+          .pipelines = true};
 }
 
 }  // namespace ordeal

@@ -4,6 +4,7 @@
 #include "core/diagnostic.hpp"
 #include "core/json_text.hpp"
 #include "drivers/driver.hpp"
+#include "drivers/parse_once.hpp"
 
 namespace ordeal {
 namespace {
@@ -51,7 +52,7 @@ class StdioCodec : public Codec {
 
   std::optional<Reply> read_line(std::string_view line) {
     if (line.find_first_not_of(" \t\r") == std::string_view::npos) return std::nullopt;
-    auto message = parse_json(line);
+    auto message = parse_once(line);
     if (!message || !message->is_object()) {
       return broken(line, "stdout carries only JSON-RPC messages, one a line (print to stderr), but got");
     }

@@ -88,19 +88,27 @@ void Generator::choose_swarm() {
   }
 }
 
-std::optional<Event> Generator::next(const Situation& situation) {
+Needs Generator::needs() const {
+  return {.upgrade = upgrade_ != nullptr,
+          .watched_disks = watches_disks_,
+          .restart = may_restart_ && std::ranges::any_of(faults_, &Fault::silences_side)};
+}
+
+const Event* Generator::next(const Situation& situation) {
   const auto reading = knowledge_.lock();
   catch_up(situation);
   auto event = choose(situation);
-  if (!event) return std::nullopt;
-  return emit(std::move(*event), situation);
+  if (!event) return nullptr;
+  emit(std::move(*event), situation);
+  return latest_;
 }
 
 std::optional<Event> Generator::choose(const Situation& situation) {
   if (auto event = watches_disks_ ? steer_disk_fault(situation) : std::nullopt) return event;
   const ActiveFaults& active = situation.active_faults();
   // It needs room for itself, its clear, an operation, and a fault that the next event may start.
-  if (upgrade_at_ && (written_ >= *upgrade_at_ || situation.has_ended() || room() <= active.faults().size() + 4)) {
+  if (upgrade_at_ &&
+      (written_.size() >= *upgrade_at_ || situation.has_ended() || room() <= active.faults().size() + 4)) {
     if (active.silence_side()) return heal(situation);
     auto event = draw_event(*upgrade_, Event::Kind::fault, situation);
     if (event) upgrade_at_.reset();
@@ -136,27 +144,31 @@ std::optional<Event> Generator::heal(const Situation& situation) {
 void Generator::catch_up(const Situation& situation) {
   for (; offers_counted_ < situation.offers().size(); ++offers_counted_)
     ++made_[situation.offers()[offers_counted_].kind];
-  if (!latest_ || situation.experiences().size() < written_) return;
-  const Experience& experience = situation.experiences()[written_ - 1];
-  if (experience.changed_state || !latest_->is_operation()) tried_since_change_.clear();
-  if (!latest_->is_operation() || experience.skipped) return;
-  histories_.note(*plan_.find_operation(latest_->name), *latest_, experience);
-  if (!experience.changed_state) tried_since_change_.insert(circumstances_.back().whole);
+  for (; answered_ < situation.experiences().size(); ++answered_) learn_from(answered_, situation);
+}
+
+void Generator::learn_from(size_t at, const Situation& situation) {
+  const Event& event = written_[at];
+  const Experience& experience = situation.experiences()[at];
+  if (experience.changed_state || !event.is_operation()) tried_since_change_.clear();
+  if (!event.is_operation() || experience.skipped) return;
+  histories_.note(*plan_.find_operation(event.name), event, experience);
+  if (!experience.changed_state) tried_since_change_.insert(circumstances_[at].whole);
   const auto& active = situation.active_faults().faults();
   const bool met_fault = std::ranges::any_of(
       active, [&](const Fault* fault) { return fault->links.empty() || !experience.calls.empty(); });
   if (!met_fault || (victim_ && situation.active_faults().silence_side())) return;
-  victim_ = latest_;
+  victim_ = event;
   victim_calls_ = experience.calls.empty() ? 0 : stable_hash(experience.calls.front());
 }
 
-Event Generator::emit(Event event, const Situation& situation) {
+void Generator::emit(Event event, const Situation& situation) {
   const Choice* choice = plan_.find_choice(event);
   Circumstances around;
   if (choice != nullptr) arguments_.remember(*choice->args, event.args);
   if (event.is_operation()) {
     const bool yields = !plan_.find_operation(event.name)->calls.old_side.yields.empty();
-    event.id = yields ? Json(first_free_id(plan_) + static_cast<int64_t>(written_)) : Json();
+    event.id = yields ? Json(first_free_id(plan_) + static_cast<int64_t>(written_.size())) : Json();
     around = histories_.circumstances_of(*choice, event);
     ++operations_since_fault_;
   } else if (event.kind == Event::Kind::fault) {
@@ -169,9 +181,7 @@ Event Generator::emit(Event event, const Situation& situation) {
   around.last_cleared = last_cleared_;
   if (!event.is_operation() && around.faults != 0) last_cleared_ = around.faults;
   circumstances_.push_back(std::move(around));
-  ++written_;
-  latest_ = event;
-  return event;
+  latest_ = &written_.emplace_back(std::move(event));
 }
 
 }  // namespace ordeal

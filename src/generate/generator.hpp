@@ -4,6 +4,7 @@
 
 #include "generate/arguments.hpp"
 #include "generate/histories.hpp"
+#include "plan/needs.hpp"
 
 namespace ordeal {
 
@@ -30,11 +31,11 @@ class Generator {
 
   // The story's upgrade, if it has one. That is settled first, since the new side then starts as old.
   const Fault* upgrade() const { return upgrade_; }
-  // Whether it has disk faults, which the sides must be started for.
-  bool watches_disks() const { return watches_disks_; }
-  // Empty when the story is over.
-  std::optional<Event> next(const Situation& situation);
-  const std::vector<Circumstances>& circumstances() const { return circumstances_; }
+  Needs needs() const;
+  bool has_faults() const { return !faults_.empty() || upgrade_ != nullptr; }
+  // Null when the story is over; else valid as long as the generator. Earlier events need not have been played yet.
+  const Event* next(const Situation& situation);
+  std::vector<Circumstances> take_circumstances() { return std::move(circumstances_); }
 
  private:
   // generator.cpp: the course of a story
@@ -42,8 +43,9 @@ class Generator {
   std::optional<Event> choose(const Situation& situation);
   std::optional<Event> heal(const Situation& situation);
   void catch_up(const Situation& situation);
-  Event emit(Event event, const Situation& situation);
-  size_t room() const { return settings_.length - std::min(written_, settings_.length); }
+  void learn_from(size_t at, const Situation& situation);
+  void emit(Event event, const Situation& situation);
+  size_t room() const { return settings_.length - std::min(written_.size(), settings_.length); }
 
   // generator_script.cpp: replaying stories of the corpus
   void choose_script();
@@ -96,9 +98,10 @@ class Generator {
   double mutation_rate_ = 0;
   std::deque<Event> planned_;
 
-  size_t written_ = 0;
+  std::deque<Event> written_;
+  size_t answered_ = 0;  // of those
   std::vector<Circumstances> circumstances_;
-  std::optional<Event> latest_;
+  const Event* latest_ = nullptr;
   std::optional<Event> victim_;  // the last operation that met a fault
   uint64_t victim_calls_ = 0;
   size_t operations_since_fault_ = 0;

@@ -18,14 +18,15 @@ void Generator::choose_disk_faults() {
 }
 
 std::optional<Event> Generator::steer_disk_fault(const Situation& situation) {
-  const Fault* started = latest_ && latest_->kind == Event::Kind::fault ? plan_.find_fault(latest_->name) : nullptr;
+  const Fault* started =
+      latest_ != nullptr && latest_->kind == Event::Kind::fault ? plan_.find_fault(latest_->name) : nullptr;
   if (started != nullptr && is_disk_fault(started)) {
     disk_fault_at_.reset();
     const bool needs_write = started->kind->interrupts || (!started->kind->silences && dice_.chance(0.7));
     if (needs_write && script_.empty() && room() > situation.active_faults().faults().size())
       return choose_writing_operation(situation);
   }
-  if (!disk_fault_at_ || written_ < *disk_fault_at_ || situation.has_ended() ||
+  if (!disk_fault_at_ || written_.size() < *disk_fault_at_ || situation.has_ended() ||
       situation.active_faults().silence_side())
     return std::nullopt;
   auto event = choose_fault(situation, [](const Fault& fault) { return is_disk_fault(&fault); }, 0);

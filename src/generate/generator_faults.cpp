@@ -36,12 +36,12 @@ std::optional<Event> Generator::retry_victim(const Situation& situation) {
 
 std::optional<Event> Generator::while_calm(const Situation& situation) {
   if (auto retry = retry_victim(situation); retry && dice_.chance(0.8)) return retry;
-  const bool after_operation = latest_ && latest_->is_operation();
+  const bool after_operation = latest_ != nullptr && latest_->is_operation();
   if (!plan_.waits.empty() && after_operation && dice_.chance(0.05)) return Event::pause_for(dice_.one_of(plan_.waits));
   // Doing a thing again is how limits are reached and idempotence is tested.
   if (settings_.techniques.depth && after_operation && dice_.chance(collection_size_ > 4 ? 0.3 : 0.03) &&
       is_allowed(*latest_, situation)) {
-    return latest_;
+    return *latest_;
   }
 
   // Every fault gets its turn early, so that even a short run has tried it.
@@ -56,8 +56,8 @@ std::optional<Event> Generator::while_calm(const Situation& situation) {
   }
 
   const bool aims = settings_.techniques.aim;
-  const bool just_wrote = after_operation && written_ <= situation.experiences().size() &&
-                          situation.experiences()[written_ - 1].changed_state;
+  const bool just_wrote = after_operation && written_.size() <= situation.experiences().size() &&
+                          situation.experiences()[written_.size() - 1].changed_state;
   if (aims && just_wrote) {
     const auto takes_down = [](const Fault& fault) {
       return fault.kind->target == FaultKind::Target::process && !fault.kind->offline;
@@ -102,8 +102,8 @@ std::optional<Event> Generator::while_silenced(const Situation& situation) {
 std::optional<Event> Generator::while_troubled(const Situation& situation) {
   const Fault& fault = *situation.active_faults().faults().back();
   const std::string* link = settings_.techniques.aim && !fault.links.empty() ? &dice_.one_of(fault.links) : nullptr;
-  const bool just_started = latest_ && latest_->kind == Event::Kind::fault;
-  const bool just_restarted = latest_ && latest_->kind == Event::Kind::clear;
+  const bool just_started = latest_ != nullptr && latest_->kind == Event::Kind::fault;
+  const bool just_restarted = latest_ != nullptr && latest_->kind == Event::Kind::clear;
   if (just_started && victim_ && settings_.techniques.aim && is_allowed(*victim_, situation) && dice_.chance(0.8))
     return victim_;
   if (just_started || !victim_) {

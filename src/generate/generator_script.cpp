@@ -48,7 +48,7 @@ std::optional<Event> Generator::follow_script(const Situation& situation) {
     const bool allowed = is_allowed(event, situation);
     // An event that is left out gets an id that nothing has, so that what refers to it is left out too.
     if (!event.id.is_null())
-      script_ids_[to_text(event.id)] = allowed ? first_free_id(plan_) + static_cast<int64_t>(written_) : -1;
+      script_ids_[to_text(event.id)] = allowed ? first_free_id(plan_) + static_cast<int64_t>(written_.size()) : -1;
     if (allowed) return event;
   }
   return std::nullopt;

@@ -25,10 +25,10 @@ void Lockstep::for_each_side(const std::function<void(Role)>& work) {
   stage_.together(work);
 }
 
-bool Lockstep::open(bool upgrades, bool has_disk_faults) {
-  stage_.watch_disks(has_disk_faults || has_disk_fault(plan_, plan_.setup));
+bool Lockstep::open(Needs needs) {
+  needs.watched_disks = needs.watched_disks || needs_of(plan_, plan_.setup).watched_disks;
   trace_.recording.began = Clock::now();
-  trace_.start_failure = stage_.open(trace_.story, upgrades, options_.only);
+  trace_.start_failure = stage_.open(trace_.story, needs, options_.only);
   if (trace_.start_failure) return !(over_ = true);
   for (const Role role : both_roles) {
     if (options_.only.value_or(role) != role) continue;
@@ -106,7 +106,9 @@ bool Lockstep::play_step(const Event& event, size_t number) {
 }
 
 std::vector<Mismatch> Lockstep::act(Step& step) {
-  if (step.event.is_operation()) {
+  if (!in_hand_[lead()].empty()) {
+    take_replies_in_hand(step);
+  } else if (step.event.is_operation()) {
     std::vector<Mismatch> unresolved = perform_operation(step);
     if (step.skipped) return unresolved;
   } else {
@@ -156,6 +158,30 @@ std::vector<Mismatch> Lockstep::perform_operation(Step& step) {
   });
   if (crashes) finish_crash();
   return {};
+}
+
+void Lockstep::send_ahead(std::span<const Event* const> events) {
+  for_each_side([&](Role role) {
+    Side& side = stage_.side(role);
+    std::vector<Side::Request> requests;
+    for (const Event* event : events)
+      requests.push_back({&plan_.find_operation(event->name)->calls[side.program()], &event->args});
+    in_hand_[role] = side.perform_all(requests, observers_[role]->yields().last());
+    std::ranges::reverse(in_hand_[role]);
+    // Alone, that request might have fared better; and there is no telling which of the later ones were served.
+    if (is_failure(in_hand_[role].front().outcome)) over_ = trace_.pipeline_failed = true;
+  });
+  trace_.was_pipelined = true;
+}
+
+void Lockstep::take_replies_in_hand(Step& step) {
+  const Operation& operation = *plan_.find_operation(step.event.name);
+  for (const Role role : both_roles) {
+    if (!observers_[role]) continue;
+    observers_[role]->observe(step.observations[role], std::move(in_hand_[role].back()), step,
+                              &operation.calls[stage_.side(role).program()], false);
+    in_hand_[role].pop_back();
+  }
 }
 
 void Lockstep::change_faults(Step& step) {
@@ -306,25 +332,6 @@ Trace Lockstep::finish() {
   trace_.recording.vars = vars_;
   if (judged_crash_ && judged_crash_->is_suspect && !trace_.mismatches.empty()) hold_crash_against_old();
   return std::move(trace_);
-}
-
-bool has_upgrade(const Plan& plan, const Events& events) {
-  return std::ranges::any_of(events, [&](const Event& event) {
-    return event.kind == Event::Kind::fault && plan.find_fault(event.name)->kind->upgrades;
-  });
-}
-
-Trace replay_story(const Plan& plan, Stage& stage, const Story& story, const PlayOptions& options) {
-  Lockstep lockstep(plan, stage, story, options);
-  bool goes_on = lockstep.open(has_upgrade(plan, story.events), has_disk_fault(plan, story.events));
-  for (auto event = story.events.begin(); goes_on && event != story.events.end(); ++event)
-    goes_on = lockstep.play(*event);
-  Trace trace = lockstep.finish();
-  const auto upgrade =
-      std::ranges::find_if(story.events, [&](const Event& event) { return has_upgrade(plan, {event}); });
-  if (upgrade != story.events.end() && !has_upgrade(plan, trace.story.events))
-    trace.unplayed_upgrade.push_back(*upgrade);
-  return trace;
 }
 
 }  // namespace ordeal

@@ -21,6 +21,7 @@ struct PlayOptions {
   bool strict = false;             // stop at an event whose `when` or `pick` does not hold
   bool past_mismatches = false;    // play every event, whatever differs
   bool afterwards = false;         // after a mismatch, clear the faults and try a few operations
+  bool pipelines = false;          // a new story sends its requests in batches, where the plan allows that
   size_t final_from = ~size_t{0};  // from this step on, probes that settle get all their time
   const std::atomic<bool>* stop = nullptr;
 };
@@ -32,8 +33,10 @@ class Lockstep : public Situation {
   Lockstep(const Plan& plan, Stage& stage, const Story& header, PlayOptions options);
 
   // Starts the sides, compares the interface and plays `setup`. These give false once the story is over.
-  bool open(bool upgrades, bool has_disk_faults = false);
+  bool open(Needs needs);
   bool play(const Event& event);
+  // Pipelines the requests of the events that will be played next.
+  void send_ahead(std::span<const Event* const> events);
   Trace finish();
 
   const ActiveFaults& active_faults() const override { return active_; }
@@ -51,6 +54,7 @@ class Lockstep : public Situation {
   // Gives the mismatches that the event showed.
   std::vector<Mismatch> act(Step& step);
   std::vector<Mismatch> perform_operation(Step& step);
+  void take_replies_in_hand(Step& step);
   void change_faults(Step& step);
   void settle_probes(Step& step);
   std::vector<Mismatch> compare_settled(Step& step);
@@ -92,6 +96,7 @@ class Lockstep : public Situation {
   std::vector<const Fault*> started_;
   std::vector<Offer> offers_;
   std::set<std::string> goals_met_;
+  PerSide<std::vector<Reply>> in_hand_;  // to requests that were sent ahead, the next one last
   size_t positions_ = 0;
   bool with_probes_ = true;
   bool over_ = false;
@@ -103,11 +108,5 @@ class Lockstep : public Situation {
   std::optional<QueryInput> view_input_;
   uint64_t state_hash_ = 0;
 };
-
-// Whether the new side must begin with old's program.
-bool has_upgrade(const Plan& plan, const Events& events);
-bool has_disk_fault(const Plan& plan, const Events& events);
-
-Trace replay_story(const Plan& plan, Stage& stage, const Story& story, const PlayOptions& options);
 
 }  // namespace ordeal

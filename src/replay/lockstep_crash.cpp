@@ -19,12 +19,6 @@ Observation state_of(Observation observation) {
 
 }  // namespace
 
-bool has_disk_fault(const Plan& plan, const Events& events) {
-  return std::ranges::any_of(events, [&](const Event& event) {
-    return event.kind == Event::Kind::fault && plan.find_fault(event.name)->kind->on_disk;
-  });
-}
-
 Observation Lockstep::ask_old_for_state() {
   Observation observation;
   for (const Probe& probe : plan_.probes) {
@@ -103,7 +97,7 @@ std::optional<Lockstep::Crash> Lockstep::crash_old_at(size_t point) {
       plan_, stage_, header,
       {.learned = options_.learned, .with_interface = false, .past_mismatches = true, .stop = options_.stop});
   Events events = trace_.story.events;
-  bool goes_on = again.open(has_upgrade(plan_, events), true);
+  bool goes_on = again.open({.upgrade = needs_of(plan_, events).upgrade, .watched_disks = true});
   for (size_t at = 0; goes_on && at < events.size(); ++at) {
     // Earlier crashes came after their operations, or the story would have ended there.
     if (events[at].kind == Event::Kind::fault && plan_.find_fault(events[at].name)->kind->interrupts)

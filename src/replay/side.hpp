@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/observation.hpp"
-#include "plan/plan.hpp"
+#include "plan/needs.hpp"
 
 namespace ordeal {
 
@@ -28,6 +28,12 @@ class Side {
 
   // `last` holds what {{last.KIND}} reads.
   virtual Reply perform(const Call& call, const Json& args, const Json& last) = 0;
+  // Sends the one request of each call, all at once. A failure is the last reply.
+  struct Request {
+    const Call* call;
+    const Json* args;
+  };
+  virtual std::vector<Reply> perform_all(std::span<const Request> requests, const Json& last) = 0;
   virtual Json start_fault(const Fault& fault, const Json& args, const Json& last) = 0;
   virtual Json clear_fault(const Fault& fault, const Json& last) = 0;
   // For a fault that `interrupts`, around the operation that it strikes. The first has the side killed at the `at`-th
@@ -57,10 +63,8 @@ class Stage {
  public:
   virtual ~Stage() = default;
 
-  // Whether the stories that are opened from now on have disk faults.
-  virtual void watch_disks(bool /*watched*/) {}
-  // Starts or wipes the sides for a story. With `upgrades`, the new side begins with old's program.
-  virtual std::optional<StartFailure> open(const Story& story, bool upgrades, std::optional<Role> only) = 0;
+  // Starts or wipes the sides for a story.
+  virtual std::optional<StartFailure> open(const Story& story, const Needs& needs, std::optional<Role> only) = 0;
   virtual Side& side(Role role) = 0;
   // Runs `work` for both sides, so that neither waits for the other's timeout.
   virtual void together(const std::function<void(Role)>& work) = 0;

@@ -76,6 +76,7 @@ std::vector<Reply> Client::exchange(std::span<const Json> sends, const std::stri
     bytes_sent_ += bytes.size();
 
   std::vector<Reply> replies;
+  replies.reserve(sends.size());
   bool failed = false;
   while (replies.size() < sends.size() && !failed)
     failed = is_failure(replies.emplace_back(read_reply(*connection, moment)).outcome);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/bytes.hpp"
-#include "core/json_text.hpp"
+#include "drivers/parse_once.hpp"
 
 namespace ordeal {
 namespace {
@@ -13,7 +13,7 @@ constexpr size_t most_shown_content = size_t{16} << 10U;
 constexpr size_t most_hashed_content = size_t{64} << 20U;
 
 Reply parsed_if_json(std::string text) {
-  auto json = parse_json(text);
+  auto json = parse_once(text);
   if (!json) return {bytes_to_json(text)};
   return {std::move(*json), RawJson{{}, std::move(text)}};
 }
@@ -77,7 +77,7 @@ Reply read_new_lines(const fs::path& path, size_t begin, size_t& end) {
   size_t done = 0;
   for (size_t newline = 0; (newline = text.find('\n', done)) != std::string::npos; done = newline + 1) {
     const std::string_view line = std::string_view(text).substr(done, newline - done);
-    auto json = line.starts_with('{') || line.starts_with('[') ? parse_json(line) : std::nullopt;
+    auto json = line.starts_with('{') || line.starts_with('[') ? parse_once(line) : std::nullopt;
     lines.push_back(json ? std::move(*json) : bytes_to_json(line));
   }
   end = begin + done;

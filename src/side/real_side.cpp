@@ -108,6 +108,14 @@ Reply RealSide::perform(const Call& call, const Json& args, const Json& last) {
   return call.await->is_met_by(awaited.outcome) ? reply : awaited;
 }
 
+std::vector<Reply> RealSide::perform_all(std::span<const Request> requests, const Json& last) {
+  std::vector<Json> sends;
+  sends.reserve(requests.size());
+  for (const auto& [call, args] : requests)
+    sends.push_back(call->steps.front().send.expand(service_.scope(args, &last)));
+  return service_.send_all(sends, "");
+}
+
 Reply RealSide::run_steps(const Call& call, const Scope& scope) {
   constexpr size_t most_repeats = 10'000;
   std::optional<Reply> reply;

@@ -33,6 +33,7 @@ class RealSide : public Side {
   Role program() const override { return program_; }
   Masks masks() const override;
   Reply perform(const Call& call, const Json& args, const Json& last) override;
+  std::vector<Reply> perform_all(std::span<const Request> requests, const Json& last) override;
   Json start_fault(const Fault& fault, const Json& args, const Json& last) override;
   Json clear_fault(const Fault& fault, const Json& last) override;
   void set_crash_point(const Fault& fault, size_t at) override;

@@ -7,8 +7,8 @@
 namespace ordeal {
 namespace {
 
-// Worlds that start the service differently each keep a pair, up to this many.
-constexpr size_t most_spare_pairs = 4;
+// Worlds that start the service differently each keep their own pairs, up to this many.
+constexpr size_t most_spare_pairs = 6;
 // Milliseconds in 32 bits wrap after 24 days, which fresh processes would not reproduce.
 constexpr Duration oldest_spare_pair = std::chrono::days(20);
 
@@ -52,12 +52,11 @@ void for_both_at_once(const std::function<void(Role)>& work) {
 struct RealStage::Order {
   Story header;
   Json vars;
-  bool upgrades = false;
+  Needs needs;
   std::optional<Role> only;
-  bool watches_disks = false;
 
   std::string text() const {
-    return to_text({vars, upgrades, watches_disks, header.self, header.swap, only ? role_name(*only) : ""});
+    return to_text({vars, needs.upgrade, needs.watched_disks, header.self, header.swap, only ? role_name(*only) : ""});
   }
 };
 
@@ -78,21 +77,26 @@ bool can_reuse_processes(const Plan& plan, const Story& story) {
 RealStage::RealStage(const Plan& plan, PreparedFolders* prepared) : plan_(plan), prepared_(prepared) {}
 RealStage::~RealStage() = default;
 
-std::string RealStage::recipe_for(const Story& story, const Json& vars) const {
+std::string RealStage::recipe_for(const Order& order) const {
+  const Story& story = order.header;
   std::string recipe =
       std::string(role_name(story.program_for(Role::old_side))) + role_name(story.program_for(Role::new_side));
   for (const Program* program : programs_in(plan_, story)) {
     if (plan_.worlds.size() == 1) break;
-    for (const Template* part : program->start_templates()) recipe += to_text(part->expand({.vars = &vars}));
+    for (const Template* part : program->start_templates()) recipe += to_text(part->expand({.vars = &order.vars}));
   }
+  // A restart undoes all that a runtime has compiled and cached, which makes it several times slower for a long while.
+  // So stories that restart have a pair to themselves, and the other stays warm.
+  if (order.needs.restart && shortcuts_.overlap && !plan_.needs_one_job()) recipe += " restarts";
   return recipe;
 }
 
-std::optional<StartFailure> RealStage::open(const Story& story, bool upgrades, std::optional<Role> only) {
-  const Order order{story.with_events({}), plan_.vars_for(story), upgrades, only, watches_disks_};
+std::optional<StartFailure> RealStage::open(const Story& story, const Needs& needs, std::optional<Role> only) {
+  const Order order{story.with_events({}), plan_.vars_for(story), needs, only};
   ignores_now_ = story.now && !plan_.has_clock();
-  const bool reusable = shortcuts_.reuse && !watches_disks_ && !upgrades && !only && can_reuse_processes(plan_, story);
-  const std::string recipe = reusable ? recipe_for(story, order.vars) : "";
+  const bool reusable =
+      shortcuts_.reuse && !needs.watched_disks && !needs.upgrade && !only && can_reuse_processes(plan_, story);
+  const std::string recipe = reusable ? recipe_for(order) : "";
   is_reused_ = reusable && take_spare(recipe, order);
   if (!is_reused_) {
     // An idle pair would share the dependency with the new one.
@@ -148,9 +152,9 @@ std::optional<StartFailure> RealStage::start_pair(Pair& pair, const Order& order
   PerSide<std::optional<StartFailure>> failures;
   for_both_at_once([&](Role role) {
     if (order.only.value_or(role) != role) return;
-    const Role first = story.program_for(order.upgrades ? Role::old_side : role);
+    const Role first = story.program_for(order.needs.upgrade ? Role::old_side : role);
     pair.sides[role] = std::make_unique<RealSide>(plan_, role, first, story.program_for(role));
-    if (order.watches_disks) pair.sides[role]->watch_disks();
+    if (order.needs.watched_disks) pair.sides[role]->watch_disks();
     failures[role] = pair.sides[role]->start(order.vars, story, shortcuts_.reuse ? prepared_ : nullptr);
   });
   return failures.old_side ? failures.old_side : failures.new_side;

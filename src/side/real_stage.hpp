@@ -36,8 +36,7 @@ class RealStage : public Stage {
   // What the plan or the story asks for and the sides cannot have.
   std::vector<std::string> remarks() const;
 
-  std::optional<StartFailure> open(const Story& story, bool upgrades, std::optional<Role> only) override;
-  void watch_disks(bool watched) override { watches_disks_ = watched; }
+  std::optional<StartFailure> open(const Story& story, const Needs& needs, std::optional<Role> only) override;
   Side& side(Role role) override;
   void together(const std::function<void(Role)>& work) override;
   void rest(Duration duration) override;
@@ -51,7 +50,7 @@ class RealStage : public Stage {
   struct Order;
   struct Early;
 
-  std::string recipe_for(const Story& story, const Json& vars) const;
+  std::string recipe_for(const Order& order) const;
   bool take_spare(const std::string& recipe, const Order& order);
   std::optional<StartFailure> start_fresh(const Order& order);
   std::optional<StartFailure> start_pair(Pair& pair, const Order& order);
@@ -63,7 +62,6 @@ class RealStage : public Stage {
   PreparedFolders* prepared_;
   Shortcuts shortcuts_;
   bool is_reused_ = false;
-  bool watches_disks_ = false;
   bool ignores_now_ = false;
   Pair current_;
   std::list<Pair> spare_;

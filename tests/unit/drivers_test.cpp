@@ -1,4 +1,5 @@
 #include "drivers/driver.hpp"
+#include "drivers/parse_once.hpp"
 #include "support.hpp"
 
 namespace ordeal::test {
@@ -31,6 +32,17 @@ void expect_at_every_split(std::string_view driver, std::string_view request, st
 
 constexpr const char* malformed_outcome = R"({"failure": "malformed"})";
 constexpr const char* get_root = R"("GET /")";
+
+TEST(ParseOnce, GivesWhatParsingWouldHoweverTextsRepeat) {
+  for (const size_t period : {1, 2, 12, 13, 100}) {
+    for (size_t turn = 0; turn < 300; ++turn) {
+      const std::string text = R"({"n": [)" + std::to_string(turn % period) + (turn % 7 == 3 ? "}" : "]}");
+      auto value = parse_once(text);
+      ASSERT_EQ(value, parse_json(text)) << text;
+      if (value) value->clear();  // a caller may do as it likes with its copy
+    }
+  }
+}
 
 TEST(HttpDriver, WritesRequests) {
   const Wire wire("http");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "generate/generator.hpp"
-#include "replay/lockstep.hpp"
+#include "replay/play.hpp"
 #include "shrink/shrink.hpp"
 #include "support.hpp"
 
@@ -43,6 +43,9 @@ class FakeBank : public Side {
     const Json request = call.steps.front().send.expand({.args = &args, .last = &last});
     heard.push_back(string_of(request["method"]) + " " + to_text(request["params"]));
     return down_ ? Reply::failed(Failure::down) : Reply{answer(string_of(request["method"]), request["params"])};
+  }
+  std::vector<Reply> perform_all(std::span<const Request> /*requests*/, const Json& /*last*/) override {
+    throw std::logic_error("stdio is never pipelined");
   }
 
   Json start_fault(const Fault& fault, const Json& /*args*/, const Json& /*last*/) override {
@@ -114,7 +117,8 @@ class FakeStage : public Stage {
   // Only new has the bugs.
   explicit FakeStage(std::set<std::string> bugs = {}) : bugs_(std::move(bugs)) {}
 
-  std::optional<StartFailure> open(const Story& /*story*/, bool /*upgrades*/, std::optional<Role> /*only*/) override {
+  std::optional<StartFailure> open(const Story& /*story*/, const Needs& /*needs*/,
+                                   std::optional<Role> /*only*/) override {
     banks.old_side.emplace(Role::old_side, std::set<std::string>());
     banks.new_side.emplace(Role::new_side, bugs_);
     return start_failure;
@@ -133,14 +137,7 @@ class FakeStage : public Stage {
 inline Trace generate_story(const Plan& plan, Stage& stage, uint64_t seed, const StorySettings& settings = {},
                             const Knowledge& knowledge = Knowledge()) {
   Generator generator(plan, settings, knowledge, seed);
-  Lockstep lockstep(plan, stage, {.seed = seed}, {.learn_from = true});
-  for (bool goes_on = lockstep.open(generator.upgrade() != nullptr); goes_on;) {
-    const std::optional<Event> event = generator.next(lockstep);
-    goes_on = event && lockstep.play(*event);
-  }
-  Trace trace = lockstep.finish();
-  trace.circumstances = generator.circumstances();
-  return trace;
+  return play_new_story(plan, stage, generator, {.seed = seed}, {.learn_from = true});
 }
 
 inline Verdict verdict_on(const Plan& plan, Stage& stage, const Events& events) {

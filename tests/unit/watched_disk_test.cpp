@@ -56,8 +56,8 @@ TEST(DiskFaults, AStoryIsWatchedOnlyIfItHasOne) {
   for (uint64_t seed = 0; seed < 100; ++seed) {
     FakeStage stage;
     const Events events = generate_story(*plan, stage, seed).story.events;
-    const bool watches = Generator(*plan, {}, knowledge, seed).watches_disks();
-    EXPECT_EQ(has_disk_fault(*plan, events), watches) << "seed " << seed;
+    const bool watches = Generator(*plan, {}, knowledge, seed).needs().watched_disks;
+    EXPECT_EQ(needs_of(*plan, events).watched_disks, watches) << "seed " << seed;
     watched += watches ? 1 : 0;
     for (size_t at = 0; at < events.size(); ++at) {
       if (events[at].kind != Event::Kind::fault || events[at].name != "cut") continue;
