@@ -1,6 +1,7 @@
 #include "campaign/files.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/bytes.hpp"
 
@@ -82,6 +83,18 @@ Document read_document(const fs::path& file) {
   const auto bytes = read_file(file, max_document_bytes);
   if (!bytes) throw BadInput(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
   return {file.string(), *bytes};
+}
+
+void refuse_later_format(const fs::path& file, const std::string& hint) {
+  // The version comes first in every stored file, and a result or a corpus can be large.
+  constexpr size_t head_bytes = 256;
+  static const RE2 version_pattern(R"(^\s*\{\s*"ordeal"\s*:\s*(\d+))");
+  uint64_t version = 0;
+  if (RE2::PartialMatch(read_file(file, head_bytes).value_or(""), version_pattern, &version) &&
+      version > format_version) {
+    throw BadInput(fmt::format("{}: format version {} is not supported", file.string(), version),
+                   fmt::format("this release reads version {}; {}", format_version, hint));
+  }
 }
 
 std::shared_ptr<const Plan> read_plan(const fs::path& file, const Overrides& overrides) {

@@ -9,6 +9,8 @@ namespace ordeal {
 using VarSettings = std::vector<std::pair<std::string, std::string>>;
 
 Document read_document(const fs::path& file);
+// For a file that ordeal stored, and reads without `read_document`.
+void refuse_later_format(const fs::path& file, const std::string& hint);
 std::shared_ptr<const Plan> read_plan(const fs::path& file, const Overrides& overrides);
 
 struct StoryFile {

@@ -49,6 +49,7 @@ void note_lost_plan(Finding& finding) {
 
 // All that a story file can tell without its plan.
 std::optional<Finding> finding_from_story(const fs::path& file) {
+  refuse_later_format(file, "use the release that wrote it");
   const Json story = read_stored_json(file);
   const Json& recorded = member_or_null(story, "mismatch");
   if (!recorded.is_object()) return std::nullopt;

@@ -6,6 +6,17 @@
 #include "report/result_json.hpp"
 
 namespace ordeal {
+namespace {
+
+// What a later release wrote is neither understood nor overwritten. A file that is merely damaged is left to its
+// reader.
+void refuse_later_formats(const fs::path& folder) {
+  for (const char* glob : {"result.json", "corpus.json", "*/*/story.json"}) {
+    for (const fs::path& file : files_matching(folder, glob)) refuse_later_format(file, "choose another --out");
+  }
+}
+
+}  // namespace
 
 Store::Store(fs::path folder, const Plan& plan) : folder_(std::move(folder)), plan_(plan) {
   try {
@@ -15,6 +26,7 @@ Store::Store(fs::path folder, const Plan& plan) : folder_(std::move(folder)), pl
     throw BadInput(error.what(), "choose another folder with --out");
   }
   if (!lock_) throw BadInput(fmt::format("another run is using {}", folder_.string()), "give each run its own --out");
+  refuse_later_formats(folder_);
   // What a killed run was in the middle of writing.
   for (const fs::path& draft : files_matching(folder_, "**/.*.draft[0-9]*")) fs::remove(draft);
 }
