@@ -13,7 +13,7 @@ double median_of(std::vector<double> samples) {
 }
 
 Trace run_alone(Run& run, std::future<Trace> future) {
-  Trace trace = run.collect_one(std::move(future), [&] { return run.is_interrupted(); });
+  Trace trace = run.collect_one(std::move(future), [&] { return run.is_out_of_time(); });
   if (trace.start_failure) throw NeverStarted(trace.start_failure->describe());
   return trace;
 }
@@ -29,7 +29,7 @@ std::vector<Story> generate_timed_stories(Session& session, const Story& header)
   options.learn_from = true;
   options.with_interface = false;
   std::vector<Story> stories;
-  for (size_t index = 0; index < plan.performance->generated_stories && !session.run.is_interrupted(); ++index) {
+  for (size_t index = 0; index < plan.performance->generated_stories && !session.run.is_out_of_time(); ++index) {
     const auto job = generation_job(session, story_header(plan, settings, index), settings.story, none, options);
     stories.push_back(run_alone(session.run, session.run.workers.start(job)).story);
   }
@@ -37,19 +37,28 @@ std::vector<Story> generate_timed_stories(Session& session, const Story& header)
 }
 
 // The sides take turns story by story, and turns at going first, so that a change of load falls on both.
-PerSide<double> take_sample(Session& session, const std::vector<Story>& stories, size_t round) {
+PerSide<double> take_sample(Session& session, const std::vector<Story>& stories, size_t round, PerSide<Tally>& done) {
   PerSide<double> seconds;
   PlayOptions options = session.options();
   options.timed = options.past_mismatches = true;
   options.with_interface = false;
-  for (size_t at = 0; at < stories.size() && !session.run.is_interrupted(); ++at) {
+  for (size_t at = 0; at < stories.size() && !session.run.is_out_of_time(); ++at) {
     for (const Role turn : both_roles) {
       options.only = (at + round) % 2 == 0 ? turn : other_role(turn);
-      seconds[*options.only] +=
-          to_seconds(run_alone(session.run, session.start(stories[at], options, true)).operation_time);
+      const Trace trace = run_alone(session.run, session.start(stories[at], options, true));
+      seconds[*options.only] += to_seconds(trace.operation_time);
+      done[*options.only].add(trace.tally);
     }
   }
   return seconds;
+}
+
+// Failing is quick. The search does not play the plan's own timed stories, so nothing else would notice.
+void doubt_work_left_undone(Run& run, PerSide<Tally>& done) {
+  for (const auto& [name, use] : done.old_side.operations) {
+    if (use.worked > 0 && done.new_side.operations[name].worked == 0)
+      run.doubt(fmt::format("in the timed stories {} succeeds only on old, so the times cannot be compared", name));
+  }
 }
 
 bool is_within(const Performance& limits, const PerSide<double>& seconds) {
@@ -84,10 +93,11 @@ void measure_performance(Session& session, const Story& header, std::vector<Stor
   // best sample would pass it, the evidence is mixed, and more is taken.
   const size_t most_samples = 6 * budget.samples;
   bool is_mixed = false;
+  PerSide<Tally> done;
   for (size_t round = 0; round < budget.warmup + (is_mixed ? most_samples : budget.samples); ++round) {
     run.say(fmt::format("timing: round {}", round + 1));
-    const PerSide<double> sample = take_sample(session, stories, round);
-    if (run.is_interrupted()) return run.doubt("the run was stopped before the performance budget was measured");
+    const PerSide<double> sample = take_sample(session, stories, round, done);
+    if (run.is_out_of_time()) return run.doubt("the run was stopped before the performance budget was measured");
     if (round < budget.warmup) continue;
     for (const Role role : both_roles) {
       performance.samples[role].push_back(sample[role]);
@@ -98,6 +108,7 @@ void measure_performance(Session& session, const Story& header, std::vector<Stor
                                                                      std::ranges::min(performance.samples.new_side)});
   }
   if (performance.seconds.old_side == 0) return run.doubt("the performance budget has no operation to time");
+  if (performance.within_budget && !budget.story_files.empty()) doubt_work_left_undone(run, done);
   performance.slowdown = performance.seconds.new_side / performance.seconds.old_side;
   // With several plans, the worst verdict is the run's.
   const auto& earlier = run.result.performance;
