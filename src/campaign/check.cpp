@@ -38,8 +38,10 @@ class Checkup {
     if (!sample.mismatches.empty() || !sample.interface_mismatches.empty())
       run_.result.notes.emplace_back("old and new differ; `ordeal fuzz` will say how");
 
+    note_blind_spots(sample);
     look_for_leaks(before, sample);
     try_everything();
+    try_probes_of_new(sample.story);
   }
 
  private:
@@ -54,6 +56,35 @@ class Checkup {
     PlayOptions options = session_.options();
     options.past_mismatches = options.keep = true;
     return play(session_.start(story, options, fresh));
+  }
+
+  // A misspelt path or view gives nothing on both sides, and they agree.
+  void note_blind_spots(const Trace& sample) {
+    std::map<std::string, bool> shows_something;
+    for (const Step& step : sample.recording.steps) {
+      const Observation& seen = step.observations.old_side;
+      if (step.number == 0 || step.skipped) continue;
+      if (step.event.is_operation() && seen.succeeded)
+        shows_something["the operation " + step.event.name] |= !member_or_null(seen.value, "outcome").is_null();
+      for (const Probe& probe : plan_.probes) {
+        const Json* value = find_at(seen.value, probe.at);
+        if (value != nullptr) shows_something["the probe " + probe.label()] |= !value->empty();
+      }
+    }
+    for (const auto& [name, shows] : shows_something) {
+      if (!shows)
+        run_.result.notes.push_back(name + " gave nothing to compare in a whole story; check its path or `view`");
+    }
+  }
+
+  // The search runs old on both sides, so it never asks these.
+  void try_probes_of_new(const Story& story) {
+    const auto only_on_new = [](const Probe& probe) { return !probe.sources.old_side; };
+    if (std::ranges::none_of(plan_.probes, only_on_new) && !(plan_.interface && only_on_new(*plan_.interface))) return;
+    PlayOptions options = session_.options();
+    options.only = Role::new_side;
+    options.past_mismatches = true;
+    run_.result.tally.probes.merge(play(session_.start(story, options, true)).tally.probes);
   }
 
   // The first place where `changed` differs from `usual` that is not one where `control` does.

@@ -74,3 +74,18 @@ def test_state_that_leaks_past_wipe_is_reported(lab):
 def test_a_wipe_that_fails_is_reported(lab):
     lab.plan(COUNTER, "bump", service={"wipe": {"send": "no_such_method"}}, story=SHORT, setup=[op("bump")])
     assert "`wipe` does not succeed" in check(lab, 3)["doubts"][0]
+
+
+def test_probes_that_only_new_has_are_counted_and_cast_no_doubt_on_old(lab):
+    state = {"both": {"send": "count"}, "works": {"new": {"send": "count"}}, "broken": {"new": {"send": "missing"}}}
+    lab.plan(COUNTER, "bump", service={"wipe": {"send": "wipe"}}, state=state, story=SHORT, vars={"unused": 1})
+    text = " ".join(lab.run("check", lab.plan_file, "--set", "unused=2", expect=0).stdout.split())
+    assert "2 of 3 probes worked" in text
+    assert "the probe state.broken never answered" in text
+
+
+def test_a_misspelt_path_or_view_that_hides_everything_is_noted(lab):
+    state = {"right": {"file": "count"}, "file": {"file": "cuont"}, "view": {"send": "count", "view": ".vaule"}}
+    lab.plan(COUNTER, {"bump": {"view": ".vaule"}}, service={"wipe": {"run": "rm -f count"}}, state=state, story=SHORT)
+    blind = [note.partition(" gave nothing to compare")[0] for note in check(lab, 0)["notes"]]
+    assert blind == ["the operation bump", "the probe state.file", "the probe state.view"]
