@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
+#include "plan/secrets.hpp"
 
 namespace ordeal {
 namespace {
@@ -134,8 +135,7 @@ Json Lens::localise(Role role, const Json& shown) const {
       const std::string* id = aliases.id_for(role, label);
       return id != nullptr ? *id : std::string(label);
     });
-    for (const Mask& mask : masks_[role]) replace_all(text, mask.label, mask.text);
-    value = std::move(text);
+    value = reveal_secrets(text, masks_[role]);
   });
   return own;
 }

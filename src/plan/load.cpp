@@ -7,6 +7,7 @@
 
 #include "core/bytes.hpp"
 #include "plan/readers.hpp"
+#include "plan/secrets.hpp"
 
 namespace ordeal {
 namespace {
@@ -63,32 +64,31 @@ Budget read_budget(const PlanReading& reading, const Field& field) {
   return budget;
 }
 
-void read_setup(Plan& plan, const Field& field) {
+void read_setup(PlanReading& reading, const Field& field) {
+  Plan& plan = reading.plan;
   plan.setup = read_events(field, plan);
-  // Generated stories refer to what setup yields, so each of its operations needs an id.
+  if (plan.setup.empty()) return;
+  const std::vector<Field> entries = field.items();
   for (size_t at = 0; at < plan.setup.size(); ++at) {
     Event& event = plan.setup[at];
+    if (!event.args.empty()) event.args = reading.templates.read_stored(entries[at]["args"]);
+    // Generated stories refer to what setup yields, so each of its operations needs an id.
     if (event.is_operation() && event.id.is_null()) event.id = fmt::format("setup-{}", at + 1);
   }
 }
 
-// A secret must stay masked in the forms that it takes on its way through a service.
-Masks secret_masks(const std::map<std::string, std::string>& secrets) {
-  Masks masks;
-  for (const auto& [name, value] : secrets) {
-    const std::string quoted = to_text(value);
-    for (const std::string& form :
-         std::set{value, percent_encode(value), quoted.substr(1, quoted.size() - 2), shell_quote(value)}) {
-      if (!value.empty()) masks.push_back({form, fmt::format("<env {}>", name)});
-    }
+// A complaint may quote what a template gave.
+void throw_if_bad_but_keep_secrets(Document& document, const Masks& secrets) {
+  try {
+    document.throw_if_bad();
+  } catch (BadInput& bad) {
+    for (Diagnostic& one : bad.diagnostics) one.message = apply_masks(one.message, secrets);
+    throw BadInput(std::move(bad.diagnostics));
   }
-  std::ranges::stable_sort(masks, std::greater(), [](const Mask& mask) { return mask.text.size(); });
-  return masks;
 }
 
 void note_what_plan_holds(PlanReading& reading, const Json& source) {
   Plan& plan = reading.plan;
-  plan.secrets = secret_masks(reading.templates.secrets);
   for (Link& link : plan.links) link.has_direct = reading.templates.direct_links.contains(link.name);
   for (const Role role : both_roles) plan.programs[role].port_names = reading.templates.port_names;
   for (const Json* text : {&source, &std::as_const(plan.vars)}) {
@@ -168,7 +168,7 @@ std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& su
   for (const Field& fault : root["faults"].members()) plan.faults.push_back(read_fault(reading, fault));
   measure_types(reading, root["types"]);
   read_probes(reading, root);
-  read_setup(plan, root["setup"]);
+  read_setup(reading, root["setup"]);
   plan.rules = read_rules(root["compare"], &plan);
   plan.accept = read_accept_rules(root["accept"], plan);
   read_story_settings(plan, root["story"]);
@@ -177,7 +177,8 @@ std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& su
   }
   if (root["performance"]) plan.performance = read_budget(reading, root["performance"]);
 
-  document.throw_if_bad();
+  plan.secrets = secret_masks(reading.templates.secrets);
+  throw_if_bad_but_keep_secrets(document, plan.secrets);
   note_what_plan_holds(reading, document.value());
   return loaded;
 }

@@ -1,5 +1,7 @@
 #include "plan/plan.hpp"
 
+#include "plan/secrets.hpp"
+
 namespace ordeal {
 
 bool Poll::is_met_by(const Json& outcome) const {
@@ -41,8 +43,8 @@ const Choice* Plan::find_choice(const Event& event) const {
 
 Json Plan::vars_for(const Story& story) const {
   Json all = vars;
-  all.update(worlds.front());
-  all.update(story.vars);
+  all.update(reveal_secrets(worlds.front(), secrets));
+  all.update(reveal_secrets(story.vars, secrets));
   return all;
 }
 

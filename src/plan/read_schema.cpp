@@ -14,13 +14,8 @@ const std::vector<std::string> json_types{"string", "integer", "number", "boolea
 
 const Schema* read_schema(PlanReading& reading, const Field& field);
 
-// Only vars are filled in: a value to send may hold braces that mean something to the service.
-Json read_literal(PlanReading& reading, const Field& field) {
-  return to_text(field.json()).find("{{var.") == std::string::npos ? field.json() : reading.templates.read_fixed(field);
-}
-
 std::vector<Json> read_literals(PlanReading& reading, const Field& field) {
-  const Json list = read_literal(reading, field);
+  const Json list = reading.templates.read_stored(field);
   if (field && (!list.is_array() || list.empty())) field.complain("expected a list with a value in it");
   return list.is_array() ? std::vector<Json>(list.begin(), list.end()) : std::vector<Json>();
 }
@@ -143,7 +138,7 @@ void read_described(PlanReading& reading, const Field& field, Schema& schema) {
     schema.kind = Schema::Kind::pick;
     schema.pick = read_query(field["pick"]);
   } else if (field["const"]) {
-    schema.choices.push_back(read_literal(reading, field["const"]));
+    schema.choices.push_back(reading.templates.read_stored(field["const"]));
   } else if (field["enum"]) {
     schema.choices = read_literals(reading, field["enum"]);
   } else if (branches || field["type"].json().is_array()) {

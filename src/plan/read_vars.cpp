@@ -35,6 +35,8 @@ void read_vars(PlanReading& reading, const Field& root, const Overrides& overrid
   for (const Field& var : root["vars"].members()) {
     const Json* given = member(plan.overrides, var.key());
     Json value = given != nullptr ? *given : reading.templates.read_fixed(var);
+    Json stored = given != nullptr ? *given : reading.templates.read_stored(var);
+    reading.templates.stored_vars[var.key()] = std::move(stored);
     reading.templates.vars[var.key()] = std::move(value);
   }
   plan.vars = reading.templates.vars;
@@ -43,7 +45,9 @@ void read_vars(PlanReading& reading, const Field& root, const Overrides& overrid
   for (const Field& axis : root["worlds"].members()) {
     reading.templates.worlds.push_back(axis.key());
     const Json* given = member(plan.overrides, axis.key());
-    const Json values = given != nullptr ? Json::array({*given}) : axis.json();
+    // A story that is pinned to a secret holds only its label, so the plan must still name the secret.
+    if (given != nullptr && to_text(*given).find("<env ") != std::string::npos) reading.templates.read_stored(axis);
+    const Json values = given != nullptr ? Json::array({*given}) : reading.templates.read_stored(axis);
     if (plan.vars.contains(axis.key())) axis.complain_of_key("this name is a var as well");
     if (!values.is_array() || values.empty() || values.size() * plan.worlds.size() > most_worlds) {
       axis.complain(fmt::format("a world takes a list of values, for at most {} worlds in all", most_worlds));

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "plan/secrets.hpp"
+
 namespace ordeal {
 namespace {
 
@@ -89,9 +91,14 @@ Template TemplateReader::read_command(const Field& field, std::vector<std::strin
 
 Json TemplateReader::read_fixed(const Field& field) { return read(field, {.fixed = true}).expand({.vars = &vars}); }
 
+Json TemplateReader::read_stored(const Field& field) {
+  return read(field, {.fixed = true, .stored = true}).expand({.vars = &stored_vars});
+}
+
 Template::Text TemplateReader::read_pieces(std::string_view text, const Field& field, const Context& context) {
   // Anything else between double braces, such as a Lua table, is plain text. {{"TEXT"}} spells out TEXT.
   static const RE2 hole_pattern(R"re(\{\{\s*(?:([A-Za-z_]\w*(?:\.[^\s{}"]+)?)|"([^"]*)")\s*\}\})re");
+  static const RE2 fixed_name(R"(|(raw\.)?((var|env)\..*|plan_dir|adapters))");
   Template::Text pieces;
   Quote quote = Quote::none;
   const auto add_literal = [&](std::string_view literal) {
@@ -102,7 +109,9 @@ Template::Text TemplateReader::read_pieces(std::string_view text, const Field& f
   while (hole_pattern.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, match.data(), 3)) {
     const auto begin = static_cast<size_t>(match[0].data() - text.data());
     add_literal(text.substr(0, begin));
-    if (match[1].empty()) {
+    if (context.stored && !RE2::FullMatch(match[1], fixed_name)) {
+      add_literal({match[0].data(), match[0].size()});
+    } else if (match[1].empty()) {
       add_literal({match[2].data(), match[2].size()});
     } else if (auto hole = read_hole(std::string(match[1]), field, context)) {
       hole->quote = quote;
@@ -129,7 +138,8 @@ std::optional<Template::Hole> TemplateReader::read_hole(std::string name, const 
   } else if (head == "env") {
     const auto value = environment(rest);
     if (!value) field.complain(fmt::format("the environment variable `{}` is not set", rest));
-    hole.constant = secrets[rest] = value.value_or("");
+    secrets[rest] = value.value_or("");
+    hole.constant = context.stored && !secrets[rest].empty() ? secret_label(rest) : secrets[rest];
   } else if (head == "var") {
     std::vector<std::string> names = context.fixed ? std::vector<std::string>() : worlds;
     for (const auto& var : vars.items()) names.push_back(var.key());

@@ -16,6 +16,7 @@ class TemplateReader {
     Escape escape = Escape::none;
     std::vector<std::string> args;
     bool fixed = false;  // read once, when the plan is loaded: only vars, env, plan_dir and adapters
+    bool stored = false;
   };
 
   Template read(const Field& field, const Context& context);
@@ -25,12 +26,16 @@ class TemplateReader {
   Template read_send(const Field& field, const Driver* driver, std::vector<std::string> args = {});
   Template read_command(const Field& field, std::vector<std::string> args = {});
   Json read_fixed(const Field& field);
+  // The same for a value that stories and reports will hold. A secret becomes its label, and braces round any other
+  // name stay as they are, since they may mean something to the service.
+  Json read_stored(const Field& field);
 
   // What is there to name.
   std::string plan_dir;
   std::string adapters_dir;
   std::function<std::optional<std::string>(const std::string&)> environment;
   Json vars = Json::object();
+  Json stored_vars = Json::object();  // with labels for secrets
   std::vector<std::string> worlds;
   std::vector<std::string> links;
   std::vector<std::string> kinds;

@@ -1,5 +1,7 @@
 #include "replay/observer.hpp"
 
+#include "plan/secrets.hpp"
+
 namespace ordeal {
 namespace {
 
@@ -44,7 +46,7 @@ void Observer::ask(Observation& observation, const Probe& probe, bool again) {
   ++use.tried;
   if (succeeded) ++use.worked;
   if (!succeeded && use.sample.is_null())
-    use.sample = reply.explanation.empty() ? reply.outcome : Json(reply.explanation);
+    use.sample = reply.explanation.empty() ? reply.outcome : Json(mask_excerpt(reply.explanation, plan_.secrets));
   std::erase_if(observation.raw, [&](const RawJson& raw) { return starts_with(raw.at, probe.at); });
   place(observation, probe.at, std::move(reply), source->view);
 }

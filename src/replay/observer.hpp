@@ -27,7 +27,7 @@ class Observer {
   const Plan& plan_;
   Side& side_;
   const Json& vars_;
-  Yields yields_;
+  Yields yields_{plan_.secrets};
   Json unviewed_;  // the observation before any view, while a `yields` needs it
   std::map<const Probe*, Tally::Use> probe_uses_;
 };

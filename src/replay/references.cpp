@@ -1,6 +1,7 @@
 #include "replay/references.hpp"
 
 #include "core/json_text.hpp"
+#include "plan/secrets.hpp"
 
 namespace ordeal {
 namespace {
@@ -57,7 +58,7 @@ const Json* Yields::find(const Json& reference, const std::string& kind) const {
 }
 
 ResolvedArguments resolve_references(const Schema& arguments, const Json& args, const Yields& yields) {
-  ResolvedArguments resolved{args};
+  ResolvedArguments resolved{reveal_secrets(args, yields.secrets())};
   for (auto& [name, value] : resolved.args.get_ref<Json::object_t&>()) {
     const Schema::Property* property = arguments.property(name);
     if (!resolve_value(property != nullptr ? property->schema : nullptr, value, yields))

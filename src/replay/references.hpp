@@ -5,9 +5,11 @@
 
 namespace ordeal {
 
-// What one side's replies have yielded during a story.
+// What the placeholders in a story stand for on one side: what its replies have yielded, and the plan's secrets.
 class Yields {
  public:
+  explicit Yields(const Masks& secrets) : secrets_(&secrets) {}
+
   // Runs those of the call's `yields` that read the outcome alone, or with `late`, those that read more.
   void take(const Call& call, const Event& event, const Json& input, bool late);
   static bool reads_probes(const Call::Yield& yield);
@@ -17,8 +19,10 @@ class Yields {
   // Kind, then values; null if that event yielded nothing.
   const Json* of_event(const Json& id) const;
   const Json& last() const { return last_; }
+  const Masks& secrets() const { return *secrets_; }
 
  private:
+  const Masks* secrets_;
   std::map<std::string, Json> by_event_;
   Json last_ = Json::object();
 };

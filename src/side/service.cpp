@@ -8,6 +8,7 @@
 #include "core/diagnostic.hpp"
 #include "core/json_text.hpp"
 #include "io/process_table.hpp"
+#include "plan/secrets.hpp"
 
 namespace ordeal {
 namespace {
@@ -96,8 +97,8 @@ StartFailure Service::failure(const std::vector<std::string>& words, std::string
   std::string line;
   for (const std::string& word : words)
     line.append(line.empty() ? "" : " ").append(shell_quote(apply_masks(word, plan_.secrets)));
-  return {name_, line, apply_masks(std::move(reason), plan_.secrets),
-          apply_masks(log().last_lines(log_start, lines_shown), plan_.secrets)};
+  return {name_, line, mask_excerpt(std::move(reason), plan_.secrets),
+          mask_excerpt(log().last_lines(log_start, lines_shown), plan_.secrets)};
 }
 
 std::optional<StartFailure> Service::install(PreparedFolders* prepared) {
@@ -173,7 +174,8 @@ std::string Service::wait_until_ready(size_t log_start) {
       const Json outcome = send(asked.send.expand(scope()), spare_connection(), scope()).outcome;
       const bool wants_password = !program_->ready_poll && outcome_kind(outcome) == "NOAUTH";
       if (asked.is_met_by(outcome) || wants_password) return {};
-      lacking = fmt::format("its last answer to `ready` was {}", first_characters(to_text(outcome), 300));
+      lacking = fmt::format("its last answer to `ready` was {}",
+                            first_characters(to_text(apply_masks(outcome, plan_.secrets)), 300));
     }
     if (process_ && process_->has_ended()) return process_->describe_end();
     if (Clock::now() >= deadline)
@@ -188,7 +190,8 @@ bool Service::wipe() {
   client_->state.cookies.clear();
   client_->state.notifications.clear();
   if (!is_success(reply.outcome))
-    log_.remark(fmt::format("`wipe` gave {}", first_characters(to_text(reply.outcome), 300)));
+    log_.remark(
+        fmt::format("`wipe` gave {}", first_characters(to_text(apply_masks(reply.outcome, plan_.secrets)), 300)));
   return is_success(reply.outcome);
 }
 

@@ -2,6 +2,7 @@
 #include "core/diagnostic.hpp"
 #include "drivers/exec.hpp"
 #include "io/process_table.hpp"
+#include "plan/secrets.hpp"
 #include "side/service.hpp"
 
 namespace ordeal {
@@ -51,7 +52,7 @@ std::vector<Reply> Service::send_all(std::span<const Json> requests, const std::
 
 // A dying process closes its sockets a moment before its end can be seen.
 void Service::explain_failure(Reply& reply) {
-  if (!reply.explanation.empty()) log().remark(reply.explanation);
+  if (!reply.explanation.empty()) log().remark(mask_excerpt(reply.explanation, plan_.secrets));
   if (!process_) return;
   const std::string kind = outcome_kind(reply.outcome);
   const bool is_surely_going = kind == "down" || program_->driver->transport == Driver::Transport::pipes;

@@ -1,0 +1,60 @@
+#include "plan/secrets.hpp"
+
+#include <fmt/format.h>
+
+#include "core/bytes.hpp"
+#include "core/json_text.hpp"
+#include "plan/template.hpp"
+
+namespace ordeal {
+namespace {
+
+// Fewer letters tell nothing, and match by chance.
+constexpr size_t shortest_secret_part = 4;
+
+std::set<std::string> escaped_forms(const std::string& value) {
+  const std::string quoted = to_text(value);
+  std::string in_path = percent_encode(value);
+  std::string in_form = in_path;
+  replace_all(in_path, "%2F", "/");
+  replace_all(in_form, "%20", "+");
+  std::set forms{percent_encode(value), in_path, in_form, quoted.substr(1, quoted.size() - 2), shell_quote(value)};
+  forms.erase(value);
+  return forms;
+}
+
+}  // namespace
+
+std::string secret_label(const std::string& name) { return fmt::format("<env {}>", name); }
+
+// Longest first, so that no mask breaks up another's text. That leaves the value itself last among its forms.
+Masks secret_masks(const std::map<std::string, std::string>& secrets) {
+  Masks masks;
+  for (const auto& [name, value] : secrets) {
+    if (value.empty()) continue;
+    for (const std::string& form : escaped_forms(value)) masks.push_back({form, secret_label(name)});
+    masks.push_back({value, secret_label(name)});
+  }
+  std::ranges::stable_sort(masks, std::greater(), [](const Mask& mask) { return mask.text.size(); });
+  return masks;
+}
+
+Json reveal_secrets(const Json& value, const Masks& secrets) {
+  Masks reversed;
+  for (auto mask = secrets.rbegin(); mask != secrets.rend(); ++mask) reversed.push_back({mask->label, mask->text});
+  return apply_masks(value, reversed);
+}
+
+std::string mask_excerpt(std::string text, const Masks& secrets) {
+  text = apply_masks(std::move(text), secrets);
+  for (const Mask& mask : secrets) {
+    const std::string_view secret = mask.text;
+    for (size_t size = std::min(secret.size(), text.size()); size >= shortest_secret_part; --size) {
+      if (text.ends_with(secret.substr(0, size))) text.replace(text.size() - size, size, mask.label);
+      if (text.starts_with(secret.substr(secret.size() - size))) text.replace(0, size, mask.label);
+    }
+  }
+  return text;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,22 @@
+#pragma once
+
+// The values of `{{env.NAME}}`. Whatever is stored or shown holds a label in their place.
+
+#include <map>
+
+#include "core/observation.hpp"
+
+namespace ordeal {
+
+std::string secret_label(const std::string& name);
+
+// From each variable's name and value: masks for the forms that it takes on its way through a service.
+Masks secret_masks(const std::map<std::string, std::string>& secrets);
+
+// Puts the values back in place of their labels, for sending.
+Json reveal_secrets(const Json& value, const Masks& secrets);
+
+// For text that was cut out of something longer, perhaps in the middle of a secret.
+std::string mask_excerpt(std::string text, const Masks& secrets);
+
+}  // namespace ordeal
