@@ -99,3 +99,10 @@ def test_accept_needs_a_finding_and_a_reason(lab):
     assert "holds no finding" in lab.run("accept", lab.plan_file, story, "--why", "x", expect=2).stderr
     assert "--why" in lab.run("accept", lab.plan_file, story, expect=2).stderr
     assert not (lab.folder / "plan.accepted.json").exists()
+
+
+def test_accept_says_in_json_what_it_wrote(lab):
+    plan(lab, "reworded")
+    finding = lab.finds(attempts=1)
+    said = lab.run("accept", "plan.json", finding["story"], "--why", "sentence case", "--json", expect=0).json
+    assert said == {"ordeal": 1, "id": finding["id"], "why": "sentence case", "file": "plan.accepted.json"}

@@ -37,6 +37,8 @@ def test_every_command_has_help_with_an_example_and_needs_its_argument(lab, comm
         ("fuzz plan.json --jobs -1", "--jobs"),
         ("fuzz plan.json --seed x", "--seed"),
         ("fuzz plan.json --time 5", "--time"),
+        ("fuzz plan.json --shard 0/2", "--seed"),
+        ("fuzz plan.json --seed 1 --shard 2/2", "--shard"),
         ("fuzz plan.json --set mode", "NAME=TEXT"),
         ("fuzz plan.json --set mood=x", "did you mean `mode`?"),
         ("fuzz plan.json --without feedbak", "did you mean `feedback`?"),

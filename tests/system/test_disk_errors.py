@@ -109,3 +109,11 @@ def test_where_seccomp_is_forbidden_a_run_is_inconclusive(tmp_path, command, sta
     done = subprocess.run(words, preexec_fn=forbid_seccomp, cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert done.returncode == status, done.stdout + done.stderr
     assert ("seccomp user notification" in done.stdout) == (json.loads(done.stdout)["status"] == "inconclusive")
+
+
+def test_virtual_time_skips_the_pauses_between_retries_on_a_full_disk(tmp_path):
+    retry = "import time; began = time.time()\nwhile attempt(os.write, f, b'd') != 'ok': time.sleep(3600)\n"
+    retried = do(retry + "result = round((time.time() - began) / 3600)", 3)
+    retried["expect"]["state"] = {"f": "abcd"}
+    service = SCRIBE | {"virtual_time": True, "timeout": "1d"}
+    replay(tmp_path, FULL | {"times": 3}, [OPEN, START, retried], service=service)

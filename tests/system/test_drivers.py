@@ -241,3 +241,16 @@ def test_the_spelling_of_json_matters_only_under_a_literal_rule(lab):
     rules = [{"at": ".outcome.body", "in": ["strict"], "literal": True}]
     lab.plan(script, gets("loose", "strict"), "http", compare=rules)
     assert lab.diverges(op("loose"), op("strict"))["step"] == 2
+
+
+def test_bytes_that_are_not_text_can_be_sent(lab):
+    send = {"args": ["-An", "-tx1"], "stdin": "{{arg.data}}"}
+    operations = {"dump": {"args": {"data": {"type": "string"}}, "send": send}}
+    lab.write_plan(service={"driver": "exec", "run": ["od"], "timeout": "60s"}, operations=operations)
+    lab.passes(op("dump", {"stdout": " ff 00\n"}, data={"$base64": "/wA="}))
+
+
+def test_an_http_operation_may_have_a_connection_of_its_own(lab):
+    script = "def count(request): return connection().setdefault('seen', []).append(1) or len(connection()['seen'])"
+    lab.plan(script, gets("count") | {"other": {"send": "GET /count", "connection": "second"}}, "http")
+    lab.passes(op("count", body(1)), op("other", body(1)), op("count", body(2)), op("other", body(2)))

@@ -1,23 +1,10 @@
 """What a finding holds, and what is saved with it."""
 
+import shutil
+
 import pytest
 from harness import read_json
-from services.lab import clear, fault, op, value, where
-
-# New's total is wrong once it holds an amount of 10 or more.
-LEDGER = """
-    amounts = []
-    def add(n): amounts.append(n)
-    def total(): return sum(amounts) + (new and env["BUG"] == "on" and max(amounts, default=0) >= 10)
-    def idle(): pass
-    def wipe(): amounts.clear()
-"""
-OPERATIONS = {"add": {"args": {"n": {"type": "integer", "minimum": 0, "maximum": 1000}}}, "total": {}, "idle": {}}
-
-
-def ledger(lab, script=LEDGER, **keys):
-    service = {"env": {"BUG": "{{var.bug}}"}, "wipe": {"send": "wipe"}}
-    lab.plan(script, OPERATIONS, service=service, **({"vars": {"bug": "on"}} | keys))
+from services.lab import LEDGER, clear, fault, ledger, op, value, where
 
 
 def test_a_finding_is_saved_with_all_that_it_takes_to_see_it_again(lab):
@@ -69,3 +56,35 @@ def test_a_finding_notes_what_the_next_clean_operations_did(lab, dies, afterward
     if dies:
         text = lab.run("replay", story, "--attempts", 1, expect=1).stdout
         assert "exited" in text.partition("note: what the next clean operations did")[2]
+
+
+def test_the_result_has_one_shape_for_fuzz_replay_and_shrink_and_five_attempts_each(lab):
+    ledger(lab, name="books")
+    found = lab.run("fuzz", "plan.json", "--seed", 1, "--length", 10, "--max-findings", 1, "--json", expect=1).json
+    story = found["findings"][0]["story"]
+    assert story.startswith(".ordeal/books/findings/")
+    again = [lab.run(command, story, "--json", expect=code).json for command, code in (("replay", 1), ("shrink", 0))]
+    kinds = dict.fromkeys(("original_length", "length", "replays"), int) | {"story": str, "found_after": dict}
+    facts = {"id": found["findings"][0]["id"], "contract": "outcome", "step": 2, "event": {"op": "total"}}
+    facts |= {"path": ".outcome.value", "old": 10, "new": 11, "minimal": True}
+    facts |= {"attempted": 5, "reproduced": 5, "flaky": False}
+    for result in (found, *again):
+        assert (result["ordeal"], result["status"], result["performance"]) == (1, "divergent", None)
+        assert [type(result[key]) for key in ("seed", "stories", "events", "seconds")] == [int, int, int, float]
+        assert list(result["contracts"]) == ["interface", "outcome", "state", "effects", "recovery"]
+        assert [result[key] for key in ("unconfirmed", "accepted", "noise")] == [[], [], []]
+        assert result["coverage"]["missing"] == [] and isinstance(result["coverage"]["idle"], list)
+        [finding] = result["findings"]
+        assert {key: finding[key] for key in facts} == facts
+        assert {key: type(finding[key]) for key in kinds} == kinds
+        assert list(finding["found_after"]) == ["seconds", "stories", "events"]
+
+
+def test_findings_that_share_their_faults_and_path_are_one_group(lab):
+    script = "def a(): return {'n': new}\ndef b(): return {'n': new}\ndef c(): return {'other': new}\ndef wipe(): pass"
+    lab.plan(script, "a b c", service={"wipe": {"send": "wipe"}}, cover={"never": "false"})
+    findings = lab.fuzz(expect=1, stories=20, attempts=1)["findings"]
+    group = {finding["event"]["op"]: finding["group"] for finding in findings}
+    assert len(findings) == 3 and group["a"] == group["b"] != group["c"]
+    shutil.rmtree(lab.out)
+    assert len(lab.fuzz("--max-findings", 2, expect=1, stories=20, attempts=1)["findings"]) == 2

@@ -272,3 +272,35 @@ def test_a_side_that_never_recovers_breaks_the_recovery_contract(lab):
     finding = lab.diverges(fault("broken"), op("pay"), clear(), op("pay"))
     assert (finding["contract"], finding["step"]) == ("recovery", 4)
     assert where(finding) == (".outcome.value", "paid", "gave up")
+
+
+def test_one_process_fault_may_take_several_dependencies_down(lab):
+    script = "def all(): return [call_resp(address, 'count') for address in env['LINKS'].split()]"
+    service = {"env": {"LINKS": "{{link.a.direct}} {{link.b.direct}} {{link.c.direct}}"}}
+    links = dict.fromkeys("abc", lab.dependency("resp", COUNTER))
+    lab.plan(script, "all", service=service, links=links, faults={"both": {"kind": "crash", "link": ["a", "b"]}})
+    down, up = op("all", value(["refused", "refused", "count 0"])), op("all", value(["count 0"] * 3))
+    lab.passes(fault("both"), down, clear(), up)
+
+
+@pytest.mark.parametrize("protocol", ["resp", "tcp"])
+def test_a_delay_holds_back_the_reply_of_any_protocol(lab, protocol):
+    plan(lab, lab.dependency(protocol, COUNTER), faults=broken("delay", by="1h"))
+    lab.passes(fault("broken"), counter(protocol, "count", "timeout"), clear(), counter(protocol, "bump", 1))
+
+
+def test_a_shared_dependency_serves_one_story_at_a_time(lab):
+    plan(lab, {"to": lab.server("tcp", "shared", COUNTER), "protocol": "tcp"})
+    script = """
+    import fcntl
+    lock = open(outside(f"lock {new}"), "w")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        write(outside("overlapped"), "")
+    def call(**args): time.sleep(0.02)
+    """
+    for role in ("old", "new"):
+        lab.command("stdio", role, script)
+    assert lab.fuzz(expect=0, stories=4, jobs=4)["stories"] == 4
+    assert not (lab.folder / "overlapped").exists()

@@ -4,6 +4,8 @@ import os
 import shlex
 import signal
 import subprocess
+import time
+from contextlib import suppress
 
 import pytest
 from harness import ORDEAL, ordeal, read_json, wait_until
@@ -108,3 +110,39 @@ def test_a_full_disk_is_a_clear_error_and_damages_nothing(tmp_path):
     assert "No space left on device" in " ".join((tmp_path / "said").read_text().split())
     assert contents(out) == contents(tmp_path / "before")
     assert len(ordeal("report", out, "--json", expect=1).findings) == 1
+
+
+def test_a_second_signal_gives_up_confirming_and_leaves_the_mismatch_for_the_next_run(tmp_path):
+    with start_fuzz(tmp_path, holding(tmp_path / "out/result.json", '"general_path"')) as run:
+        wait_until((tmp_path / "held").exists)
+        # Two signals within 20 ms are taken for one.
+        run.signal(signal.SIGINT)
+        time.sleep(0.5)
+        assert run.process.poll() is None
+        run.signal(signal.SIGTERM)
+        result = run.finish(expect=3).json
+    assert "while it was confirming a mismatch" in " ".join(result["doubts"])
+    assert not list(run.scratch.iterdir())
+    (tmp_path / "released").touch()
+    flags = ("--stories", 1, "--length", 1, "--attempts", 1, "--out", tmp_path / "out", "--json")
+    assert ordeal("fuzz", tmp_path / "tally.json", *UNRULY, *flags, expect=1).findings[0]["event"] == SEVEN
+
+
+def test_a_third_signal_ends_a_run_that_cannot_end_by_itself(tmp_path):
+    # Nobody reads this pipe, and it is full, so the run is stuck as soon as it prints.
+    unread, full = os.pipe2(os.O_NONBLOCK)
+    with suppress(BlockingIOError):
+        while True:
+            os.write(full, b"x")
+    os.set_blocking(full, True)
+    words = [ORDEAL, "fuzz", tally_plan(tmp_path), "--out", tmp_path / "out"]
+    with subprocess.Popen(words, stdout=full, stderr=full) as run:
+        try:
+            wait_until((tmp_path / "out/.lock").exists)
+            sent = []
+            wait_until(lambda: run.poll() is not None or sent.append(run.terminate()) or time.sleep(0.05))
+            assert (run.returncode, len(sent) >= 3) == (128 + signal.SIGTERM, True)
+        finally:
+            run.kill()
+            os.close(unread)
+            os.close(full)

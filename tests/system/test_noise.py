@@ -1,5 +1,6 @@
 """What old does not repeat is never a finding: a rule is learned for it, or the story is given up."""
 
+import pytest
 from harness import event_names
 from services.lab import op
 
@@ -83,3 +84,12 @@ def test_a_value_that_differs_only_now_and_then_is_not_learned_away(lab):
     lab.plan("def get(): return 6 if not new and turn('calls') % 3 == 1 else 5", "get")
     result = lab.replay(op("get"), expect=0)
     assert (rules(result), given_up(result)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    "own", ["os.getpid()", "int(env['PORT'])", "os.path.basename(os.getcwd())", "env['LINK'].replace(':', '%3A')"]
+)
+def test_what_is_a_sides_own_in_a_spelling_that_is_not_masked_is_no_finding(lab, own):
+    service = {"env": {"PORT": "{{port}}", "LINK": "{{link.dep}}"}, "wipe": {"send": "get"}}
+    lab.plan(f"def get(): return {own}", "get", service=service, links={"dep": {"stub": {"*": {}}}})
+    assert [rule["at"] for rule in rules(lab.fuzz(expect=0))] == [".outcome.value"]

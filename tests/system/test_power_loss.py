@@ -1,7 +1,7 @@
 """What a power loss takes from a file, and what it leaves."""
 
 import pytest
-from disk_stories import START, do, replay, restart
+from disk_stories import SCRIBE, START, do, replay, restart
 
 POWER_LOSS = {"kind": "power_loss"}
 
@@ -65,3 +65,10 @@ def test_it_can_be_aimed_at_some_files(tmp_path, aim, f, g):
 def test_files_outside_the_folder_are_left_alone(tmp_path):
     code = f"os.symlink('{tmp_path}/outside-' + side, 'f'); put('f', b'kept')"
     replay(tmp_path, POWER_LOSS, [do(code), START, restart(f="kept")])
+
+
+@pytest.mark.parametrize(("wait", "left"), [("59m", ""), ("61m", "abc")])
+def test_virtual_time_decides_whether_an_hourly_sync_came_first(tmp_path, wait, left):
+    flush = "import threading, time; threading.Thread(target=lambda: (time.sleep(3600), os.fsync(fd))).start()"
+    events = [do(f"fd = put('f', b'abc'); {flush}"), {"wait": wait}, START, restart(f=left)]
+    replay(tmp_path, POWER_LOSS, events, service=SCRIBE | {"virtual_time": True})

@@ -196,3 +196,14 @@ def test_swap_turns_a_safe_upgrade_into_a_rollback_that_loses_data(lab):
     assert (finding["contract"], where(finding)) == ("recovery", (".outcome.value", "x", "v2:x"))
     assert read_json(finding["story"])["swap"] is True
     lab.run("replay", finding["story"], "--attempts", 1, expect=1)
+
+
+def test_stop_waits_for_a_slow_shutdown(lab):
+    plan(lab, kinds("stop"), script=STORE.replace("(append(", "(time.sleep(0.3), append("))
+    lab.passes(op("put"), fault("stop"), clear(), op("get", value("held , saved xT")))
+
+
+@pytest.mark.parametrize("glob", ["../*", "/etc/none", "data/../../*"])
+def test_damage_outside_the_folder_is_refused(lab, glob):
+    plan(lab, {"torn": {"kind": "damage", "file": glob, "how": "delete"}})
+    assert "stay under it" in lab.run("replay", lab.story(op("get")), expect=2).stderr

@@ -2,23 +2,9 @@
 
 import pytest
 from harness import event_names, read_json
-from services.lab import op
+from services.lab import LEDGER, ledger, op
 
-# New's total is wrong once it holds an amount of 10 or more.
-LEDGER = """
-    amounts = []
-    def add(n): amounts.append(n)
-    def total(): return sum(amounts) + (new and env["BUG"] == "on" and max(amounts, default=0) >= 10)
-    def idle(): pass
-    def wipe(): amounts.clear()
-"""
-OPERATIONS = {"add": {"args": {"n": {"type": "integer", "minimum": 0, "maximum": 1000}}}, "total": {}, "idle": {}}
 PADDED = [op("idle"), op("add", n=3), op("total"), op("add", n=500), op("idle"), op("total"), op("add", n=1)]
-
-
-def ledger(lab, script=LEDGER, **keys):
-    service = {"env": {"BUG": "{{var.bug}}"}, "wipe": {"send": "wipe"}}
-    lab.plan(script, OPERATIONS, service=service, **({"vars": {"bug": "on"}} | keys))
 
 
 def shrink(lab, story, *flags, expect=0, attempts=2):
@@ -110,3 +96,17 @@ def test_a_shrink_that_runs_out_of_time_keeps_its_best_story(lab):
     [finding] = shrink(lab, lab.story(*PADDED), "--time", "1ms", attempts=1)["findings"]
     assert not finding["minimal"]
     assert event_names(finding)[-1] == "total"
+
+
+def test_shrink_takes_a_plan_and_stores_what_was_set(lab):
+    ledger(lab, vars={"bug": "off"})
+    shrink(lab, lab.story(*PADDED, plan="moved.json"), "--plan", lab.plan_file, "--set", "bug=on", attempts=1)
+    small = read_json(lab.folder / "story.min.json")
+    assert (small["plan"], small["vars"]) == ("plan.json", {"bug": "on"})
+
+
+@pytest.mark.parametrize(("flags", "wipes"), [([], True), (["--fresh"], False)])
+def test_shrink_reuses_processes_unless_told_not_to(lab, flags, wipes):
+    ledger(lab, LEDGER.replace("amounts.clear()", "amounts.clear() or write(outside('wiped'), '')"))
+    shrink(lab, lab.story(op("idle"), op("add", n=10), op("total")), *flags, attempts=1)
+    assert (lab.folder / "wiped").exists() == wipes

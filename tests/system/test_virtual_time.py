@@ -128,11 +128,12 @@ def test_a_budget_is_measured_in_real_time(tmp_path):
     replay(tmp_path, plan, [{"op": "nap"}], expect=4)
 
 
-def test_a_clock_fault_needs_no_virtual_time(tmp_path):
+@pytest.mark.parametrize("move", [{"by": "-1d"}, {"to": "1999-12-25T10:00:00Z"}])
+def test_a_clock_fault_needs_no_virtual_time(move, tmp_path):
     plan = {
         "service": {"driver": "exec", "run": ["date", "-u", "+%A"]},
         "operations": {"day": {"send": {"args": []}}},
-        "faults": {"back": {"kind": "clock", "by": "-1d"}},
+        "faults": {"back": {"kind": "clock"} | move},
     }
     days = [{"op": "day", "expect": {"outcome": {"stdout": f"{day}\n"}}} for day in ("Sunday", "Saturday")]
     replay(tmp_path, plan, [days[0], {"fault": "back"}, days[1]], now="2024-03-03T10:00:00Z")

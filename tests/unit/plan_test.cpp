@@ -151,6 +151,16 @@ TEST(Plans, PatchEachSideOverTheService) {
   EXPECT_EQ(plan->programs.new_side.timeout, 1s);
 }
 
+TEST(Plans, NeedOnlyAServiceAndOperations) {
+  const auto plan = plan_from(plan_text("{}"), {}, "some/orders.json");
+  const Program& side = plan->programs.new_side;
+  EXPECT_EQ(plan->name, "orders");
+  EXPECT_EQ(side.ready_within, 30s);
+  EXPECT_FALSE(side.virtual_time || side.seed_random || side.wipe || plan->performance);
+  for (const char* patch : {R"({"service": null})", R"({"operations": null})"})
+    EXPECT_FALSE(diagnostics_of([&] { plan_with(patch); }).empty()) << patch;
+}
+
 TEST(Plans, TypeOverridesLikeTheirDefaultsAndCrossTheirWorlds) {
   const std::string text = plan_text(R"({"vars": {"n": 1, "s": "x"}, "worlds": {"a": [1, 2], "b": [true, false]}})");
   EXPECT_EQ(plan_from(text)->worlds.size(), 4U);

@@ -8,6 +8,20 @@ from harness import SERVICES, ordeal, write_json
 
 ECHO = "def echo(request): return request"
 
+# New's total is wrong once it holds an amount of 10 or more.
+LEDGER = """
+    amounts = []
+    def add(n): amounts.append(n)
+    def total(): return sum(amounts) + (new and env["BUG"] == "on" and max(amounts, default=0) >= 10)
+    def idle(): pass
+    def wipe(): amounts.clear()
+"""
+LEDGER_OPERATIONS = {
+    "add": {"args": {"n": {"type": "integer", "minimum": 0, "maximum": 1000}}},
+    "total": {},
+    "idle": {},
+}
+
 
 def op(name, gives=None, /, **args):
     """An operation; `gives` is the outcome that both sides must have."""
@@ -41,6 +55,11 @@ def failure(kind):
 
 def where(finding):
     return finding["path"], finding["old"], finding["new"]
+
+
+def ledger(lab, script=LEDGER, **keys):
+    service = {"env": {"BUG": "{{var.bug}}"}, "wipe": {"send": "wipe"}}
+    lab.plan(script, LEDGER_OPERATIONS, service=service, **({"vars": {"bug": "on"}} | keys))
 
 
 class Lab:
