@@ -43,11 +43,6 @@ struct Judgement {
 // It learns rules for the noise that it meets. Throws NeverStarted.
 Judgement confirm(Session& session, Inquiry inquiry);
 
-// Runs old alone three times, the last after `noise_interval`, for each story, and learns what it can.
-// Gives those runs: three for each story.
-std::vector<Trace> calibrate(const std::vector<std::pair<Session*, Story>>& stories, bool with_interface,
-                             size_t final_from);
-
 // Whether a busy machine could be the cause: a timeout, or a retry on a link.
 bool load_can_explain(const Plan& plan, const Mismatch& mismatch);
 

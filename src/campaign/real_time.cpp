@@ -39,9 +39,4 @@ void confirm_in_real_time(Session& session, const Inquiry& inquiry, Judgement& j
             " shows in virtual time and not in real time; try without `virtual_time`");
 }
 
-Story begun_later(Story story, Duration by) {
-  if (story.now) *story.now += by;
-  return story;
-}
-
 }  // namespace ordeal

@@ -8,7 +8,4 @@ namespace ordeal {
 // If it does not, the judgement becomes `absent`.
 void confirm_in_real_time(Session& session, const Inquiry& inquiry, Judgement& judgement);
 
-// The story as it would begin so much later. One with a `now` would otherwise never see its clock differ.
-Story begun_later(Story story, Duration by);
-
 }  // namespace ordeal

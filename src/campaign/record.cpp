@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "campaign/commands.hpp"
+#include "campaign/reruns.hpp"
 #include "compare/noise.hpp"
 
 namespace ordeal {

@@ -5,6 +5,7 @@
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
 #include "disk/filter.hpp"
+#include "report/summary.hpp"
 #include "report/wording.hpp"
 
 namespace ordeal {
@@ -246,7 +247,6 @@ void search(Session& session, Triage& triage, const Store* store, const SearchSe
 }
 
 void judge_search(Session& session, size_t stories_given_up) {
-  constexpr size_t too_often_unconfirmed = 3;
   Run& run = session.run;
   const Tally& tally = run.result.tally;
   if (!run.result.findings.empty()) return;
@@ -268,11 +268,7 @@ void judge_search(Session& session, size_t stories_given_up) {
     run.doubt(fmt::format("{} of {} stories were given up as noise; add rules to `compare`", stories_given_up,
                           tally.stories));
   }
-  for (const Finding& finding : run.result.unconfirmed) {
-    if (finding.count < too_often_unconfirmed) continue;
-    run.doubt(fmt::format("{} stories showed a mismatch at {} that fresh processes did not reproduce", finding.count,
-                          finding.mismatch.general_path));
-  }
+  for (const std::string& doubt : doubts_from_unconfirmed(run.result)) run.doubt(doubt);
 }
 
 }  // namespace ordeal

@@ -1,6 +1,6 @@
 #include "campaign/commands.hpp"
+#include "campaign/shrinker.hpp"
 #include "generate/slices.hpp"
-#include "side/real_stage.hpp"
 
 namespace ordeal {
 namespace {
@@ -55,9 +55,6 @@ void shrink_to_file(Session& session, const Story& story, const std::string& out
                              .interface = interface,
                              .persistent = true});
   };
-  const auto holds = [&] {
-    return last.kind == Judgement::Kind::reproduced && last.mismatch.signature == first.mismatch.signature;
-  };
   // Written as it improves, so that even SIGKILL leaves the best story so far.
   const auto save_draft = [&](const Events& events) {
     Story draft = story.with_events(renumber(plan, events));
@@ -66,26 +63,23 @@ void shrink_to_file(Session& session, const Story& story, const std::string& out
     write_story(output, draft, plan);
   };
 
-  const auto shrink_from = [&](const Judgement& start, bool fresh) {
+  Judgement start = first;
+  bool fresh = run.settings.fresh;
+  for (bool again = first.kind == Judgement::Kind::reproduced; again;) {
     if (!interface) {
       Shrinker shrinker(session, start, fresh);
       shrunk = shrinker.shrink({.exact = exact, .on_better = save_draft});
       replays += shrinker.replays();
     }
     last = confirm_events(renumber(plan, shrunk.events), shrunk.verdict.mismatch.value_or(first.mismatch));
-  };
-
-  if (first.kind == Judgement::Kind::reproduced) {
-    for (const bool fresh : {run.settings.fresh, true}) {
-      shrink_from(first, fresh);
-      // Else what a wipe leaves behind may have led it astray.
-      if (holds() || fresh || !can_reuse_processes(plan, story) || run.is_out_of_time()) break;
-    }
-    // It passed for steady, so candidates got one try each, and some will have been lost by chance.
-    if (holds() && last.is_flaky() && !first.is_flaky() && !run.is_out_of_time()) shrink_from(last, run.settings.fresh);
-    if (!holds() && last.kind != Judgement::Kind::cut_short) {
-      shrunk.minimal = false;
-      last = confirm_events(first.trace.story.events, first.mismatch);
+    switch (sequel_to_shrink(session, start, last, fresh)) {
+      case Sequel::shrink_as_flaky: start = last; break;
+      case Sequel::shrink_on_fresh: fresh = true; break;
+      case Sequel::keep_unshrunk:
+        shrunk.minimal = false;
+        last = confirm_events(first.trace.playable_story().events, first.mismatch);
+        [[fallthrough]];
+      case Sequel::keep: again = false;
     }
   }
   if (last.kind == Judgement::Kind::noise) session.count_noise(last.mismatch);

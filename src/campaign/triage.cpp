@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "campaign/shrinker.hpp"
 #include "generate/slices.hpp"
 #include "report/wording.hpp"
-#include "side/real_stage.hpp"
 
 namespace ordeal {
 namespace {
@@ -127,18 +127,12 @@ bool Triage::shrink_and_report(Case one, const Judgement& confirmed, bool fresh)
   const size_t attempts = session_.run.settings.attempts;
   const Judgement last = confirm(
       session_, {.story = minimal, .suspect = shrunk.verdict.mismatch, .attempts = attempts, .persistent = true});
-  const bool holds =
-      last.kind == Judgement::Kind::reproduced && last.mismatch.signature == confirmed.mismatch.signature;
-  // It passed for steady, so candidates got one try each, and some will have been lost by chance.
-  if (holds && last.is_flaky() && !confirmed.is_flaky() && !session_.run.is_out_of_time())
-    return shrink_and_report(one, last, fresh);
-  if (holds || last.kind == Judgement::Kind::cut_short)
-    return settle(one, last, shrunk.minimal && last.mismatch.step == minimal.events.size());
   if (last.kind == Judgement::Kind::excused_by_new_rules) return true;
-  // What a wipe leaves behind, or chance, has led the shrink astray. The story as it was found still stands.
-  if (!fresh && last.kind != Judgement::Kind::noise && can_reuse_processes(plan, minimal) &&
-      !session_.run.is_out_of_time()) {
-    return shrink_and_report(one, confirmed, true);
+  switch (sequel_to_shrink(session_, confirmed, last, fresh)) {
+    case Sequel::keep: return settle(one, last, shrunk.minimal && last.mismatch.step == minimal.events.size());
+    case Sequel::shrink_as_flaky: return shrink_and_report(one, last, fresh);
+    case Sequel::shrink_on_fresh: return shrink_and_report(one, confirmed, true);
+    case Sequel::keep_unshrunk: break;
   }
   return settle(one,
                 confirm(session_, {.story = confirmed.trace.playable_story(),

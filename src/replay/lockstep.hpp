@@ -56,17 +56,21 @@ class Lockstep : public Situation {
   std::vector<Mismatch> perform_operation(Step& step);
   void take_replies_in_hand(Step& step);
   void change_faults(Step& step);
-  void settle_probes(Step& step);
-  std::vector<Mismatch> compare_settled(Step& step);
-  void drop_lone_probes(Step& step, Json& lone) const;
   bool play_step(const Event& event, size_t number);
   bool meets_preconditions(const Event& event) const;
   void judge(const Step& step, std::vector<Mismatch> mismatches);
+  Role lead() const { return options_.only.value_or(Role::old_side); }
+
+  // lockstep_probes.cpp
+  void settle_probes(Step& step);
+  std::vector<Mismatch> compare_settled(Step& step);
+  void drop_lone_probes(Step& step, Json& lone) const;
+
+  // lockstep_memory.cpp
   void count(const Step& step);
   void remember(Step step);
   ShownStep show(const Step& step) const;
   void play_afterwards();
-  Role lead() const { return options_.only.value_or(Role::old_side); }
 
   // lockstep_crash.cpp: a crash inside an operation
   struct Crash {

@@ -40,9 +40,10 @@ struct Trace {
   std::vector<ShownStep> afterwards;
   PerSide<std::string> logs;
 
-  // The story as it was played, ready to be played again.
-  Story playable_story() const {
+  // The story as it was played, or only so far, ready to be played again.
+  Story playable_story(size_t most_events = SIZE_MAX) const {
     Story again = story;
+    again.events.resize(std::min(again.events.size(), most_events));
     again.events.insert(again.events.end(), unplayed_upgrade.begin(), unplayed_upgrade.end());
     return again;
   }

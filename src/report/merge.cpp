@@ -4,6 +4,7 @@
 
 #include "core/diagnostic.hpp"
 #include "report/shards.hpp"
+#include "report/summary.hpp"
 
 namespace ordeal {
 namespace {
@@ -81,17 +82,6 @@ void check_one_plan(const std::vector<NamedResult>& parts, Result& sum) {
   }
 }
 
-// No shard may have seen it often enough to doubt its own pass.
-void judge_unconfirmed(Result& sum) {
-  constexpr size_t too_often_unconfirmed = 3;
-  if (sum.status() != Status::no_divergence_observed) return;
-  for (const Finding& finding : sum.unconfirmed) {
-    if (finding.count < too_often_unconfirmed) continue;
-    sum.doubts.push_back(fmt::format("{} stories showed a mismatch at {} that fresh processes did not reproduce",
-                                     finding.count, finding.mismatch.general_path));
-  }
-}
-
 }  // namespace
 
 Result merge_results(std::vector<NamedResult> parts) {
@@ -110,7 +100,8 @@ Result merge_results(std::vector<NamedResult> parts) {
   std::erase_if(sum.fixed, [&](const Replayed& one) { return std::ranges::count(sum.findings, one.id, &Finding::id); });
   if (parts.size() > 1) {
     std::ranges::stable_sort(sum.findings, {}, [](const Finding& one) { return one.found_after.seconds; });
-    judge_unconfirmed(sum);
+    // No shard may have seen one often enough to doubt its own pass.
+    if (sum.status() == Status::no_divergence_observed) sum.doubts = doubts_from_unconfirmed(sum);
   }
   return sum;
 }

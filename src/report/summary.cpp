@@ -36,6 +36,17 @@ std::string replay_command(const Finding& finding) {
 
 bool judges_goals(const Result& result) { return !result.shard || result.shard->count == 1; }
 
+std::vector<std::string> doubts_from_unconfirmed(const Result& result) {
+  constexpr size_t too_often = 3;
+  std::vector<std::string> doubts;
+  for (const Finding& finding : result.unconfirmed) {
+    if (finding.count < too_often) continue;
+    doubts.push_back(fmt::format("{} stories showed a mismatch at {} that fresh processes did not reproduce",
+                                 finding.count, finding.mismatch.general_path));
+  }
+  return doubts;
+}
+
 Interval reproduction_interval(size_t attempted, size_t reproduced) {
   if (attempted == 0) return {};
   constexpr double z = 1.959964;

@@ -14,6 +14,8 @@ std::string replay_command(const Finding& finding);
 
 // One shard sees only a part of the stories, so a goal that it misses is no failure.
 bool judges_goals(const Result& result);
+// One for each mismatch that went unconfirmed too often to be chance.
+std::vector<std::string> doubts_from_unconfirmed(const Result& result);
 
 // Wilson's 95% interval for the chance that one attempt reproduces. Unlike the normal one, it holds at 0 and 100%.
 struct Interval {
