@@ -14,11 +14,6 @@
 namespace ordeal::openapi {
 namespace {
 
-// The loader expands a list of values only if it mentions a var.
-Json literals(const Json& values) {
-  return to_text(values).find("{{var.") == std::string::npos ? values : plain_value(values);
-}
-
 template <typename Fits>
 Json examples_of(const Parts& parts, const Fits& fits) {
   constexpr size_t most = 5;
@@ -29,7 +24,7 @@ Json examples_of(const Parts& parts, const Fits& fits) {
   };
   for (const char* keyword : {"default", "example", "x-example"}) take(parts.first(keyword));
   for (const Json& example : items_of(parts.first("examples"))) take(example);
-  return literals(examples);
+  return plain_value(examples);
 }
 
 // `inwards` is +1 for a minimum and -1 for a maximum.
@@ -90,7 +85,7 @@ Json choice_schema(const Parts& parts) {
     if (parts.types() == std::vector<std::string>{"string"} && value.is_primitive() && !value.is_null())
       value = to_plain_text(value);
   }
-  return object_of("enum", literals(values));
+  return object_of("enum", plain_value(values));
 }
 
 Json number_schema(const Parts& parts, const std::string& type) {

@@ -1,5 +1,7 @@
 #include "replay/pipeline.hpp"
 
+#include "plan/secrets.hpp"
+
 namespace ordeal {
 
 bool allows_pipelining(const Plan& plan) {
@@ -18,7 +20,9 @@ bool may_be_pipelined(const Plan& plan, const Event& event) {
     return call.steps.size() == 1 && !call.steps.front().repeat_while && !call.await && call.yields.empty() &&
            call.connection.empty();
   };
-  return operation.takes.empty() && std::ranges::all_of(both_roles, is_one_request);
+  // A pipeline sends the arguments as the story has them.
+  const bool holds_secret = !plan.secrets.empty() && !same_value(reveal_secrets(event.args, plan.secrets), event.args);
+  return operation.takes.empty() && !holds_secret && std::ranges::all_of(both_roles, is_one_request);
 }
 
 }  // namespace ordeal

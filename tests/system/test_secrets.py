@@ -1,8 +1,10 @@
 """A value from `{{env.NAME}}` reaches the service by every road, and is in nothing that ordeal writes."""
 
 import re
+import shlex
 
 import pytest
+from harness import write_json
 from services.lab import op, value
 
 SECRET = "hunter2 two words/and-swordfish"
@@ -59,6 +61,24 @@ def test_setup_may_log_in_with_a_secret(lab, witness, differs):
     [finding] = witness.fuzz()["findings"]
     assert finding["steps"][1]["old"]["outcome"] == (value([True, False]) if differs else True)
     assert witness.leaks() == {}
+
+
+def test_a_label_is_never_sent_in_a_pipeline(lab, witness):
+    script = "def auth(password): return append(outside('lengths'), f'{len(password)} ') or 1"
+    lab.plan(script, {"auth": {"args": {"password": [KEY]}, "send": ["AUTH", "{{arg.password}}"]}}, "resp")
+    witness.fuzz(expect=0)
+    assert set((lab.folder / "lengths").read_text().split()) == {str(len(SECRET))}
+
+
+def test_an_imported_document_cannot_ask_for_a_secret(lab, witness):
+    parameter = {"name": "q", "in": "query", "required": True, "schema": {"type": "string", "enum": [KEY]}}
+    paths = {"/get": {"get": {"parameters": [parameter], "responses": {"200": {"description": ""}}}}}
+    write_json(lab.folder / "api.json", {"openapi": "3.0.0", "info": {"title": "a", "version": "1"}, "paths": paths})
+    script = "def get(request): append(outside('targets'), request['target'] + ' ')"
+    sides = [word for role in ("old", "new") for word in (f"--{role}", shlex.join(lab.command("http", role, script)))]
+    witness.run("init", "--openapi", "api.json", *sides, "-o", "plan.json", expect=0)
+    witness.run("fuzz", "plan.json", "--stories", 1, "--length", 2, "--no-faults", expect=0)
+    assert set((lab.folder / "targets").read_text().split()) == {"/get?q=%7B%7Benv.KEY%7D%7D"}
 
 
 def test_a_world_may_be_a_secret(lab, witness):
