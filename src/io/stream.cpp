@@ -190,6 +190,9 @@ std::optional<Stream> connect_to(const Endpoint& endpoint, Deadline deadline) {
 
 Listener::Listener(int port) : socket_(listen_on(port)) {}
 
+// A child that another thread is starting holds a copy of the descriptor for a moment, so closing is not enough.
+Listener::~Listener() { shutdown(socket_.native(), SHUT_RDWR); }
+
 Stream Listener::accept() {
   while (true) {
     socket_.wait_readable(no_deadline);

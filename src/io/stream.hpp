@@ -63,6 +63,7 @@ std::optional<Stream> connect_to(const Endpoint& endpoint, Deadline deadline);
 class Listener {
  public:
   explicit Listener(int port);
+  ~Listener();
   Stream accept();
   bool has_caller() const { return socket_.is_readable(); }
 
