@@ -15,20 +15,26 @@ Shard parse_shard(const std::string& text) {
   throw BadInput(fmt::format("--shard {}: expected I/N, with I from 0 to N-1", text));
 }
 
-void turn_off(const std::string& name, SearchSettings& search) {
+std::map<std::string, bool*> switches_of(SearchSettings& search) {
   Techniques& techniques = search.story.techniques;
-  const std::map<std::string, bool*> switches{{"aim", &techniques.aim},           {"corpus", &techniques.corpus},
-                                              {"depth", &techniques.depth},       {"feedback", &search.feedback},
-                                              {"pipelining", &search.pipelining}, {"sightings", &techniques.sightings},
-                                              {"swarm", &techniques.swarm}};
-  if (const auto found = switches.find(name); found != switches.end()) {
-    *found->second = false;
-    return;
-  }
+  return {{"aim", &techniques.aim},       {"corpus", &techniques.corpus},     {"depth", &techniques.depth},
+          {"feedback", &search.feedback}, {"pipelining", &search.pipelining}, {"sightings", &techniques.sightings},
+          {"swarm", &techniques.swarm}};
+}
+
+std::vector<std::string> technique_names() {
+  SearchSettings search;
   std::vector<std::string> names;
-  names.reserve(switches.size());
-  for (const auto& entry : switches) names.push_back(entry.first);
-  throw BadInput(fmt::format("--without {}: there is no such technique", name), suggest_name(name, names));
+  std::ranges::transform(switches_of(search), std::back_inserter(names), [](const auto& entry) { return entry.first; });
+  return names;
+}
+
+void turn_off(const std::string& name, SearchSettings& search) {
+  const auto switches = switches_of(search);
+  if (!switches.contains(name))
+    throw BadInput(fmt::format("--without {}: there is no such technique", name),
+                   suggest_name(name, technique_names()));
+  *switches.at(name) = false;
 }
 
 }  // namespace
@@ -68,7 +74,8 @@ Action add_fuzz(CLI::App& app) {
   command.add_flag("--swap", request.search.swap, "Exchange the sides: an upgrade becomes a rollback");
   command.add_option("--shard", flags->shard, "Run one of N disjoint parts")->type_name("I/N")->needs(seed);
   command.add_option("--without", flags->without, "Turn a search technique off; repeatable")
-      ->type_name("NAME")
+      ->type_name(fmt::format("{}", fmt::join(technique_names(), "|")))
+      ->option_text("NAME")
       ->allow_extra_args(false);
   command.footer(R"(
 Examples:

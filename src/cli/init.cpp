@@ -94,7 +94,9 @@ Action add_init(CLI::App& app) {
   add_text("--old", request.commands.old_side, "CMD", "The command that starts the old version");
   add_text("--new", request.commands.new_side, "CMD", "The same for the new version");
   add_text("--openapi", flags->document, "FILE", "Take operations from OpenAPI 3 or Swagger 2");
-  command.add_option("--driver", request.driver, "http, stdio, resp, tcp or exec (http)")->type_name("NAME");
+  command.add_option("--driver", request.driver, "http, stdio, resp, tcp or exec (http)")
+      ->type_name(fmt::format("{}", fmt::join(driver_names(), "|")))
+      ->option_text("NAME");
   command.add_option("-o,--output", flags->output, "Where to write; YAML if it ends so (plan.json)")
       ->type_name("FILE")
       ->check(writable_file());

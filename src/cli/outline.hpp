@@ -31,6 +31,7 @@ struct Outline {
 };
 
 // What a parameter takes is read from its type's name: FILE, DIR, or choices as in `old|new`.
+// Where that is too long for --help, `option_text` is shown in its place.
 Outline outline_of(const CLI::App& app);
 
 }  // namespace ordeal::cli

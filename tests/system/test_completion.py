@@ -105,6 +105,8 @@ def test_values_complete_by_what_they_are(shell):
         "fuzz p --set a=1 --set": "fuzz p --set a=1 --set ",
         "replay --side n": "replay --side new ",
         "replay --side=o": "replay --side=old ",
+        "init --driver st": "init --driver stdio ",
+        "fuzz p --without swarm --without co": "fuzz p --without swarm --without corpus ",
         "completion z": "completion zsh ",
         "fuzz p --seed my": "fuzz p --seed my",
         "check --see": "check --see",
