@@ -7,6 +7,10 @@ from dataclasses import dataclass
 
 from harness import BUILD, ROOT
 
+PAGES = sorted(
+    str(page.relative_to(ROOT)) for glob in ("README.md", "docs/*.md", "examples/*/*.md") for page in ROOT.glob(glob)
+)
+
 
 @dataclass
 class Block:
@@ -22,6 +26,10 @@ def blocks(page, heading=None):
         current = [current, *re.findall(r"^#+ (.*)", lead, flags=re.M)][-1]
         found.append(Block(current, lead, language, text))
     return [block for block in found if heading in (None, block.heading)]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", (ROOT / page).read_text(), flags=re.M | re.S)
 
 
 def command_lines(block):
@@ -43,8 +51,12 @@ def assert_shows(output, claimed):
     """The claimed lines were printed, in that order."""
 
     def lines(text):
-        # What shrinking spends depends on how busy the machine is.
-        return [re.sub(r"in \d+ replays", "", line.rstrip()) for line in text.splitlines() if line.strip()]
+        # Which story met a bug, and what shrinking spent, change with any tuning of the search.
+        return [
+            re.sub(r"from \d+ events in \d+ replays|seen in .*", "", line.rstrip())
+            for line in text.splitlines()
+            if line.strip()
+        ]
 
     rest = iter(lines(output))
     for line in lines(claimed):

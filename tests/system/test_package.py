@@ -1,5 +1,6 @@
 """The Debian packages, unpacked rather than installed, so that the test needs no rights."""
 
+import os
 import re
 
 import pytest
@@ -45,3 +46,15 @@ def test_the_packages_depend_on_whatever_is_linked(folder):
     assert not any(name.endswith("-dev") for name in depends(folder, "ordeal"))
     for_linking = [name.partition(".so")[0] + ".so" for name in theirs] + ["librapidcheck.a"]
     assert owners(for_linking) | {"ordeal"} <= depends(folder, "libordeal-dev")
+
+
+def test_removal_takes_away_what_python_left(folder):
+    (package,) = folder.glob("ordeal_*.deb")
+    run("dpkg-deb", "--control", package, folder / "control")
+    cache = folder / "root/usr/share/ordeal/examples/classes/__pycache__"
+    cache.mkdir(exist_ok=True)
+    (cache / "shelf.pyc").touch()
+
+    run(folder / "control/prerm", "remove", env=os.environ | {"DPKG_ROOT": str(folder / "root")})
+
+    assert not cache.exists() and (cache.parent / "shelf.py").exists()
