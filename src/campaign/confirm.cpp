@@ -97,7 +97,8 @@ class Hearing {
       const size_t batch = alone ? 1 : left;
       for (Trace& trace : run_fresh(session_, inquiry_.story, batch, options_)) {
         note_wobbles(trace.recording);
-        trace.recording.steps = {};  // replies can be large, and one run is kept to compare with
+        // Replies can be large, and one run is kept to compare with. A finding about the interface reads its own.
+        if (!inquiry_.interface) trace.recording.steps = {};
         attempts_.push_back(std::move(trace));
       }
       left -= batch;

@@ -1,5 +1,7 @@
 #include "campaign/findings.hpp"
 
+#include "openapi/meaning.hpp"
+
 namespace ordeal {
 namespace {
 
@@ -17,6 +19,17 @@ Contract contract_of(const Plan& plan, const Mismatch& mismatch, const Events& e
 Events events_up_to(const Judgement& judgement) {
   const Events& played = judgement.trace.story.events;
   return {played.begin(), played.begin() + static_cast<ptrdiff_t>(std::min(judgement.mismatch.step, played.size()))};
+}
+
+std::vector<std::string> interface_changes(const Plan& plan, const Judgement& judgement) {
+  const std::vector<Step>& steps = judgement.trace.recording.steps;
+  if (judgement.mismatch.observed_in() != Contract::interface || steps.empty()) return {};
+  std::vector<Mismatch> all = judgement.also;
+  all.push_back(judgement.mismatch);
+  std::vector<std::string> changes =
+      openapi::describe_changes(member_or_null(steps.front().observations.old_side.value, "interface"), all);
+  for (std::string& change : changes) change = apply_masks(change, plan.secrets);
+  return changes;
 }
 
 }  // namespace
@@ -40,6 +53,7 @@ Finding make_finding(const Session& session, const Judgement& judgement) {
                   .other_attempts = judgement.other_attempts,
                   .notes = judgement.notes,
                   .afterwards = trace.afterwards};
+  std::ranges::move(interface_changes(session.plan(), judgement), std::back_inserter(finding.notes));
   if (!trace.crash_note.empty()) finding.notes.push_back(trace.crash_note);
   finding.also.resize(std::min(finding.also.size(), most_quoted_mismatches));
   const size_t end = std::min(judgement.mismatch.position + 1, trace.shown.size());

@@ -1,5 +1,6 @@
 #include "compare/comparer.hpp"
 
+#include "compare/interface.hpp"
 #include "compare/signature.hpp"
 
 namespace ordeal {
@@ -29,8 +30,10 @@ RuleCursor Comparer::rules_for(const Step& step, PerSide<const Observation*> obs
 std::vector<Mismatch> Comparer::compare_as(const Step& step, PerSide<const Observation*> observations, size_t limit) {
   lens_.supply(step.event.args);
   std::vector<Mismatch> mismatches;
-  for (Difference& difference :
-       find_differences(lens_, rules_for(step, observations), observations, {.limit = limit})) {
+  const RuleCursor rules = rules_for(step, observations);
+  const auto meant = with_interface_meaning(observations, rules);
+  if (meant) observations = {&meant->old_side, &meant->new_side};
+  for (Difference& difference : find_differences(lens_, rules, observations, {.limit = limit})) {
     mismatches.push_back(describe_difference(*plan_, lens_, step, std::move(difference)));
   }
   return mismatches;

@@ -9,11 +9,6 @@
 namespace ordeal::openapi {
 namespace {
 
-std::string to_upper(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 std::string name_for(const Json& operation, const std::string& method, const std::string& path) {
   const std::string id = identifier(text_at(operation, "operationId"));
   return id != identifier("") ? id : identifier(to_lower(method) + " " + path);

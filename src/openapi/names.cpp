@@ -11,6 +11,11 @@
 
 namespace ordeal::openapi {
 
+std::string to_upper(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return text;
+}
+
 std::string snake_case(std::string_view name) {
   static const RE2 hump("([a-z0-9])([A-Z])");
   std::string text(name);

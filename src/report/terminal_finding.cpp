@@ -88,6 +88,9 @@ void write_differences(Page& page, const Finding& finding) {
     page.line("  and " + count_of(finding.also.size() - most_others, "more difference"));
 }
 
+// For an interface they list the operations that have changed, which is what its reader wants first.
+bool leads_with_notes(const Finding& finding) { return finding.contract == Contract::interface; }
+
 void write_evidence(Page& page, const Finding& finding) {
   std::string text;
   if (finding.replays > 0) {
@@ -99,7 +102,8 @@ void write_evidence(Page& page, const Finding& finding) {
   for (const auto& [what, count] : finding.other_attempts)
     page.paragraph("    ", fmt::format("{}: {}", count_of(count, "attempt"), what));
   if (finding.varies) page.paragraph("  ", "note: the differing values change from one attempt to the next");
-  for (const std::string& note : finding.notes) page.paragraph("  ", "note: " + note);
+  for (size_t at = 0; !leads_with_notes(finding) && at < finding.notes.size(); ++at)
+    page.paragraph("  ", "note: " + finding.notes[at]);
   std::vector<std::string> facts;
   if (!finding.history.empty()) facts = {finding.history, "seen in " + count_of(finding.count, "story", "stories")};
   if (finding.seed != 0) facts.push_back(fmt::format("story seed {}", finding.seed));
@@ -131,6 +135,10 @@ void write_finding(Page& page, const Finding& finding) {
     write_steps(page, finding.steps, &finding.mismatch, event_column);
   }
   page.gap();
+  if (leads_with_notes(finding) && !finding.notes.empty()) {
+    for (const std::string& note : finding.notes) page.paragraph("  ", note);
+    page.gap();
+  }
   write_differences(page, finding);
   if (!finding.afterwards.empty()) {
     page.gap();

@@ -57,7 +57,7 @@ StarterModel stdio_model() {
   return {.stand_in = "jq --unbuffered -c '{jsonrpc: \"2.0\", id, result: (.params.a + .params.b)}'",
           .run_advice =
               "The program answers JSON-RPC 2.0 on stdin and stdout, one message a line. To serve a class:\n"
-              "  python3 {{adapters}}/ordeal_adapter.py MODULE:CLASS",
+              "python3 {{adapters}}/ordeal_adapter.py MODULE:CLASS",
           .service = {suggested_wipe(R"({"send": "ordeal.reset"})")},
           .operations = operations_of({written("add", R"({"args": {"a": {"minimum": 0, "maximum": 100}, "b": [1, 2]}})",
                                                "Calls the method `add` with the params {a, b}.")}),

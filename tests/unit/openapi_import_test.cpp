@@ -1,0 +1,201 @@
+#include <fmt/format.h>
+
+#include "openapi/listing.hpp"
+#include "starter/starter.hpp"
+#include "support.hpp"
+
+namespace ordeal::test {
+namespace {
+
+// Each import is also written both ways and loaded.
+openapi::Import import_of(const std::string& text, std::map<std::string, std::string> files = {}) {
+  files["api/main.yaml"] = text;
+  StarterRequest request{.import = openapi::import_document("api/main.yaml", [&](const std::string& file) {
+                           if (!files.contains(file)) throw BadInput("cannot read " + file);
+                           return files[file];
+                         })};
+  for (const bool yaml : {false, true}) {
+    request.yaml = yaml;
+    const std::string plan = make_starter(request).text;
+    const auto problems = diagnostics_of([&] { plan_from(plan, {}, yaml ? "plan.yaml" : "plan.json"); });
+    EXPECT_TRUE(problems.empty()) << problems.front().message << "\n" << plan;
+  }
+  return *request.import;
+}
+
+Json imported(const openapi::Import& import, const std::string& name) {
+  const auto found = std::ranges::find(import.operations, name, &openapi::Import::Operation::name);
+  return found == import.operations.end() ? Json::object() : found->plan;
+}
+
+openapi::Import import_with_body(const std::string& schema, const std::string& schemas = "{}") {
+  return import_of(
+      fmt::format("openapi: 3.1.0\ncomponents: {{schemas: {}}}\npaths: {{/a: {{post: {{requestBody: "
+                  "{{required: true, content: {{application/json: {{schema: {}}}}}}}}}}}}}",
+                  schemas, schema));
+}
+
+Json body_args(const std::string& schema, const std::string& schemas = "{}") {
+  return imported(import_with_body(schema, schemas), "post_a")["args"];
+}
+
+TEST(OpenApiImport, MergesAllOfAndLeavesOutWhatOnlyRepliesHold) {
+  EXPECT_THAT(body_args("{allOf: [{$ref: '#/components/schemas/A'}, {required: [n], properties: {n: {maximum: 5}}}]}",
+                        "{A: {required: [id], properties: {id: {readOnly: true}, s: {type: string, nullable: true},"
+                        " n: {type: integer, minimum: 0, exclusiveMinimum: true, maximum: 9}}}}"),
+              IsJson(R"({"n": {"type": "integer", "exclusiveMinimum": 0, "maximum": 5},
+                         "s": {"oneOf": [{"type": "string"}, {"type": "null"}], "optional": true}})"));
+}
+
+TEST(OpenApiImport, GivesEachBranchItsDiscriminator) {
+  EXPECT_THAT(
+      body_args(
+          "{$ref: '#/components/schemas/Pet'}",
+          "{Pet: {required: [kind], discriminator: {propertyName: kind}, oneOf: [{$ref: '#/components/schemas/Cat'}]},"
+          " Cat: {allOf: [{$ref: '#/components/schemas/Pet'}]}}"),
+      IsJson(R"({"kind": {"const": "Cat"}})"));
+}
+
+TEST(OpenApiImport, RecursionBecomesATypeThatEnds) {
+  const std::string node = "{$ref: '#/components/schemas/Node'}";
+  EXPECT_THAT(
+      import_with_body(node, "{Node: {properties: {kids: {type: array, items: " + node + "}}}}").types,
+      IsJson(R"({"Node": {"type": "object", "properties": {"kids": {"type": "array", "items": {"type": "Node"}}}}})"));
+  for (const std::string& endless : {"{required: [next], properties: {next: " + node + "}}", "{oneOf: [" + node + "]}",
+                                     "{allOf: [" + node + "]}", "{type: array, minItems: 1, items: " + node + "}"}) {
+    EXPECT_EQ(import_with_body(node, "{Node: " + endless + "}").operations.size(), 1U) << endless;
+  }
+}
+
+TEST(OpenApiImport, SharedSchemasDoNotMultiply) {
+  std::string schemas = "{S200: {type: string}";
+  for (int at = 0; at < 200; ++at) {
+    schemas += fmt::format(
+        ", S{0}: {{properties: {{a: {{$ref: '#/components/schemas/S{1}'}}, b: {{$ref: "
+        "'#/components/schemas/S{1}'}}}}}}",
+        at, at + 1);
+  }
+  const auto import = import_with_body("{$ref: '#/components/schemas/S0'}", schemas + "}");
+  ASSERT_EQ(import.operations.size(), 1U);
+  EXPECT_LT(to_text(import.types).size(), 50'000U);
+}
+
+TEST(OpenApiImport, SkipsByNameWhatItCannotSend) {
+  const auto import = import_of(R"(
+openapi: 3.0.0
+paths:
+  /far: {get: {parameters: [{$ref: 'https://example.invalid/p.json'}]}}
+  /lost: {get: {parameters: [{$ref: 'lost.yaml'}]}}
+  /xml: {post: {requestBody: {required: true, content: {application/xml: {schema: {type: object}}}}}}
+  /none: {get: {parameters: [{in: query, name: n, required: true, schema: {minimum: 2, maximum: 1}}]}}
+  /odd: {get: 7, parameters: x}
+  /kept: {get: {parameters: [{in: query, name: a, schema: {pattern: '(?=a)'}}, {in: query, name: b, schema: {$ref: '#/b'}}]}}
+)");
+  Texts skipped;
+  for (const auto& one : import.skipped) skipped.push_back(one.name + ": " + one.reason);
+  EXPECT_THAT(
+      skipped,
+      ElementsAre("get_far: `https://example.invalid/p.json` is not a local file, and is not fetched",
+                  "get_lost: cannot read api/lost.yaml", "post_xml: the body: it cannot be written as application/xml",
+                  "get_none: the parameter `n`: no number lies within these bounds", "get_odd: it is not an object"));
+  ASSERT_EQ(import.operations.size(), 1U);
+  EXPECT_THAT(import.operations[0].omissions,
+              ElementsAre("the parameter `b`: `#/b` does not exist", "the pattern `(?=a)`: RE2 cannot read it"));
+}
+
+TEST(OpenApiImport, FollowsReferencesFromFileToFile) {
+  const auto import = import_of("openapi: 3.0.0\npaths: {/a: {$ref: 'my paths/a.yaml'}}",
+                                {{"api/my paths/a.yaml", "get: {parameters: [{$ref: '../common.json#/n'}]}"},
+                                 {"api/common.json", R"({"n": {"in": "query", "name": "n", "schema": {"$ref": "#/t"}},
+                                                         "t": {"type": "boolean"}})"}});
+  EXPECT_THAT(imported(import, "get_a")["args"], IsJson(R"({"n": {"type": "boolean", "optional": true}})"));
+}
+
+TEST(OpenApiImport, ReadsSwagger) {
+  EXPECT_THAT(imported(import_of(R"(
+swagger: 2.0
+basePath: /v1/
+securityDefinitions: {Key: {type: apiKey, in: query, name: key}}
+security: [{Key: []}]
+paths:
+  /a: {put: {parameters: [{in: formData, name: n, type: string, enum: [1, 2], required: true},
+                          {in: query, name: n, type: array, items: {type: boolean}}]}}
+)"),
+                       "put_a"),
+              IsJson(R"({"args": {"n": {"type": "boolean", "optional": true}, "body_n": {"enum": ["1", "2"]}},
+                         "send": {"method": "PUT", "path": "{{raw.var.base_path}}/a", "form": {"n": "{{arg.body_n}}"},
+                                  "query": {"n": "{{arg.n}}", "key": "{{var.key}}"}}})"));
+}
+
+TEST(OpenApiImport, TakesOnlyThePathOfAServer) {
+  const std::map<std::string, std::string> paths{{"https://example.invalid:8443/v1/", "/v1"},
+                                                 {"//example.invalid", ""},
+                                                 {"example.invalid/api", "/api"},
+                                                 {"{scheme}://{host}/{version}?x", "/v2"},
+                                                 {"{host}/api", "/api"},
+                                                 {"api/v1", "/api/v1"},
+                                                 {"./", ""}};
+  for (const auto& [url, path] : paths) {
+    const Json server = {{"url", url}, {"variables", json(R"({"version": {"default": "v2"}})")}};
+    EXPECT_EQ(openapi::base_path_in(object_of("servers", Json::array({server}))), path) << url;
+  }
+  EXPECT_THAT(body_args("{type: string, example: 'https://example.invalid/hook', default: plain}"),
+              IsJson(R"({"body": {"type": "string", "examples": ["plain"]}})"));
+}
+
+TEST(OpenApiImport, FindsWhereIdsComeFrom) {
+  const auto import = import_of(R"(
+openapi: 3.0.0
+x-thing: &thing {200: {content: {application/json: {schema: {properties: {data: {properties: {id: {}}}}}}}}}
+paths:
+  /categories:
+    post: {responses: *thing}
+    get: {responses: {200: {content: {application/json: {schema: {type: array}}}}}}
+  /categories/{id}: {get: {}}
+  /carts:
+    post:
+      responses: {201: {links: {next: {operationId: add, parameters: {token: '$response.body#/cart/0/x-token'}}}}}
+  /lines/{token}:
+    post:
+      operationId: add
+      requestBody: {content: {application/json: {schema: {required: [categoryIds], properties: {categoryIds: {type: array}}}}}}
+  /files: {post: {responses: {201: {headers: {Location: {}}}}}}
+  /files/{fileId}: {delete: {}}
+  /keys/{key}: {put: {}, get: {}}
+)");
+  EXPECT_THAT(imported(import, "post_categories")["yields"], IsJson(R"({"category": ".outcome.body.data.id"})"));
+  EXPECT_EQ(imported(import, "get_categories_id")["args"]["id"]["from"], "category");
+  EXPECT_EQ(imported(import, "add")["args"]["categoryIds"]["items"]["from"], "category");
+  EXPECT_THAT(imported(import, "post_carts")["yields"],
+              IsJson(R"({"line_token": ".outcome.body.cart[0][\"x-token\"]"})"));
+  EXPECT_EQ(imported(import, "add")["args"]["token"]["from"], "line_token");
+  EXPECT_THAT(to_text(imported(import, "post_files")["yields"]["file"]), HasSubstr(".outcome.headers.location"));
+  EXPECT_THAT(to_text(imported(import, "put_keys_key")["yields"]["key"]), HasSubstr(".event.args.key"));
+  EXPECT_THAT(import.state, IsJson(R"({"get_categories": {"send": "GET /categories"}})"));
+}
+
+// Whatever stands in the place of any one value, a plan comes out and loads.
+TEST(OpenApiImport, SurvivesAWrongValueAnywhere) {
+  const Json whole =
+      json(R"({"servers": [{"url": "/{v}", "variables": {"v": {"default": "a"}}}], "security": [{"k": []}],
+    "components": {"securitySchemes": {"k": {"type": "apiKey", "in": "header", "name": "K"}}},
+    "paths": {"/a/{id}": {"post": {"operationId": "a", "parameters": [{"in": "query", "name": "q", "schema": {"items": {"enum": [1]}}}],
+      "requestBody": {"content": {"application/json": {"schema": {"required": ["n"], "properties": {"n": {"minimum": 1}}}}}},
+      "responses": {"200": {"links": {"l": {"operationId": "a", "parameters": {"id": "$response.body#/id"}}}}}}}}})");
+  size_t places = 0;
+  visit_values(whole, [&](const Json& /*value*/) { ++places; });
+  for (size_t place = 1; place < places; ++place) {
+    for (const char* wrong : {"null", "-1.5", R"("{{env.X}}")", "[{}]", R"({"{{a}}": []})"}) {
+      Json document = whole;
+      size_t at = 0;
+      visit_values(document, [&](Json& value) {
+        if (at++ == place) value = json(wrong);
+      });
+      document["openapi"] = "3.0.0";
+      EXPECT_NO_THROW(import_of(to_text(document))) << to_text(document);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ordeal::test
