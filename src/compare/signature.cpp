@@ -5,6 +5,7 @@
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
+#include "plan/secrets.hpp"
 
 namespace ordeal {
 namespace {
@@ -61,12 +62,7 @@ std::string mask_error_text(const Plan& plan, const Lens& lens, const Event& eve
 }
 
 std::string value_kind(const Plan& plan, const Lens& lens, const Step& step, const Difference& difference, Role role) {
-  if (difference.decisive) {
-    // An error's type is the service's own text. A code is no secret, even where it spells one.
-    static const RE2 code(R"(ok|(exit )?-?\d+)");
-    const std::string& kind = difference.kinds[role];
-    return RE2::FullMatch(kind, code) ? kind : apply_masks(kind, plan.secrets);
-  }
+  if (difference.decisive) return mask_kind(difference.kinds[role], plan.secrets);
   const auto& value = difference.values[role];
   if (!value) return "absent";
   if (value->is_boolean()) return to_text(*value);

@@ -101,6 +101,9 @@ class Walker {
       if (!lens_.aliases.pair(Lens::alias_id(old_value, *alias), Lens::alias_id(new_value, *alias), commit_)) {
         report(values, rules);
       }
+    } else if (options_.subset && old_value.is_string() && is_number(new_value)) {
+      // A number that spells a secret was recorded as its label.
+      if (!same_value(old_value, lens_.show(Role::new_side, new_value, rules))) report(values, rules);
     } else if (!same_type || !leaves_agree(old_value, new_value, rules)) {
       report(values, rules);
     }

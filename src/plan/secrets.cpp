@@ -1,6 +1,7 @@
 #include "plan/secrets.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
@@ -43,6 +44,11 @@ Json reveal_secrets(const Json& value, const Masks& secrets) {
   Masks reversed;
   for (auto mask = secrets.rbegin(); mask != secrets.rend(); ++mask) reversed.push_back({mask->label, mask->text});
   return apply_masks(value, reversed);
+}
+
+std::string mask_kind(const std::string& kind, const Masks& secrets) {
+  static const RE2 code(R"(ok|(exit )?-?\d+)");
+  return secrets.empty() || RE2::FullMatch(kind, code) ? kind : apply_masks(kind, secrets);
 }
 
 std::string mask_excerpt(std::string text, const Masks& secrets) {

@@ -16,6 +16,9 @@ Masks secret_masks(const std::map<std::string, std::string>& secrets);
 // Puts the values back in place of their labels, for sending.
 Json reveal_secrets(const Json& value, const Masks& secrets);
 
+// For an outcome's kind. An error's type is the service's own text; a code is no secret, even where it spells one.
+std::string mask_kind(const std::string& kind, const Masks& secrets);
+
 // For text that was cut out of something longer, perhaps in the middle of a secret.
 std::string mask_excerpt(std::string text, const Masks& secrets);
 

@@ -4,6 +4,7 @@
 
 #include "compare/signature.hpp"
 #include "core/json_text.hpp"
+#include "plan/secrets.hpp"
 
 namespace ordeal {
 
@@ -258,7 +259,7 @@ Trace Lockstep::finish() {
   }
   if (options_.afterwards && !trace_.mismatches.empty()) play_afterwards();
   for (const Role role : both_roles) {
-    if (options_.keep && observers_[role]) trace_.logs[role] = apply_masks(stage_.side(role).log(), plan_.secrets);
+    if (options_.keep && observers_[role]) trace_.logs[role] = mask_excerpt(stage_.side(role).log(), plan_.secrets);
   }
   trace_.recording.vars = vars_;
   if (judged_crash_ && judged_crash_->is_suspect && !trace_.mismatches.empty()) hold_crash_against_old();

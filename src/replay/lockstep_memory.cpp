@@ -1,6 +1,7 @@
 // What a lockstep run keeps of each step: for conditions and the generator, for the tally, and for reports.
 
 #include "core/abridge.hpp"
+#include "plan/secrets.hpp"
 #include "replay/lockstep.hpp"
 
 namespace ordeal {
@@ -67,7 +68,7 @@ ShownStep Lockstep::show(const Step& step) const {
     // A run keeps these for every event and attempt, and no report shows more of one.
     constexpr size_t most_shown_bytes = size_t{64} << 10U;
     for (Json& part : shown.observations[role]) part = abridge(part, most_shown_bytes);
-    shown.kinds[role] = apply_masks(step.observations[role].kind, plan_.secrets);
+    shown.kinds[role] = mask_kind(step.observations[role].kind, plan_.secrets);
   }
   return shown;
 }

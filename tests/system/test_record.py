@@ -68,3 +68,17 @@ def test_a_story_with_comments_is_kept_beside_its_fixture(lab):
 
 def test_one_side_alone_needs_something_to_be_held_to(lab):
     assert "has no `expect`" in lab.run("replay", lab.story(op("get")), "--side", "new", expect=2).stderr
+
+
+def test_a_fixture_of_an_upgrade_holds_new_alone(lab):
+    lab.plan(SCRIPT, OPERATIONS, service={"env": {"MODE": "plain"}}, faults={"upgrade": {"kind": "upgrade"}})
+    story = lab.story(op("put", text="a"), fault("upgrade"), clear(), op("get"))
+    lab.run("record", story, expect=0)
+    assert started(lab) == {"old"}
+    lab.run("replay", story, "--side", "new", "--attempts", 1, expect=0)
+    assert started(lab) == {"old", "new"}
+
+
+@pytest.mark.parametrize("expect", [{"state": {"nots": "a"}}, {"outcome": {"vaule": ""}}, {"effects": {"lgo": []}}])
+def test_a_misspelt_expectation_is_missed_and_not_passed_over(lab, expect):
+    assert lab.diverges(op("get") | {"expect": expect}, flags=["--side", "new"])["side"] == "new"

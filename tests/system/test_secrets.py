@@ -153,6 +153,15 @@ def test_a_fixture_holds_its_name_and_passes_under_another_value(lab, witness):
     lab.run("replay", story, "--attempts", 1, env={"KEY": "another one"}, expect=0)
 
 
+@pytest.mark.parametrize("secret", ["0", "1", "200", "true", "body", "o"])
+def test_a_short_secret_does_not_spoil_a_fixture(lab, secret):
+    script = "def get(request): return {'counts': [0, 1, 200], 'ok': True, 'text': 'true to 1 body'}"
+    lab.plan(script, {"get": {"send": "GET /get"}}, "http", HAS_KEY)
+    witness, story = Witness(lab, secret), lab.story(op("get"))
+    witness.run("record", story, expect=0)
+    witness.run("replay", story, "--attempts", 1, "--side", "new", expect=0)
+
+
 def test_an_expectation_may_spell_out_what_happens_to_be_a_secret(lab):
     lab.plan("def get(): return ['a test', 1]", "get", service={"env": {"A": "{{env.STAGE}}", "B": "{{env.DEBUG}}"}})
     lab.passes(op("get", value(["a test", 1])), env={"STAGE": "test", "DEBUG": "1"})
@@ -178,6 +187,13 @@ def test_the_reason_why_a_run_is_inconclusive(lab, witness, keys):
     script = f"def get(): return 1\ndef refuse(): raise ValueError({MANY})"
     lab.plan(script, "get", **(keys | {"service": HAS_KEY | keys.get("service", {})}))
     witness.fuzz(expect=3)
+    assert witness.leaks() == {}
+
+
+def test_a_log_that_is_cut_to_its_end(lab, witness):
+    script = "def get(): return print(env['KEY'] * 30_000, file=sys.stderr, flush=True) or new"
+    lab.plan(script, "get", service=HAS_KEY)
+    witness.fuzz()
     assert witness.leaks() == {}
 
 
