@@ -67,6 +67,20 @@ def test_weight_shifts_the_draw(lab):
     assert tried["operations"]["a"]["tried"] > 4 * tried["operations"]["b"]["tried"]
 
 
+def test_every_choice_that_a_schema_offers_is_sent(lab):
+    schemas = {
+        "enum": {"enum": [1, "two"]},
+        "any": {"anyOf": [{"const": "x"}, {"type": "null"}]},
+        "text": {"type": "string", "examples": ["Ada Lovelace"]},
+    }
+    lab.plan(DIARY, {"a": {"args": schemas}}, service=WIPE)
+    lab.fuzz(expect=0, stories=30, length=20)
+    sent = arguments(lab)
+    enum, any_of, text = ({args[name] for args in sent} for name in schemas)
+    assert (enum, any_of) == ({1, "two"}, {"x", None})
+    assert text > {"Ada Lovelace"}
+
+
 def test_or_sometimes_replaces_a_yielded_value(lab):
     operations = {
         "b": {"args": {"id": ["real"]}, "yields": {"thing": ".outcome.value.id"}},
