@@ -5,3 +5,5 @@ if(EXISTS ${share})
   file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
   execute_process(COMMAND gzip -9n ${share}/man/man1/ordeal.1 COMMAND_ERROR_IS_FATAL ANY)
 endif()
+# Folders have taken the umask of whoever packages.
+execute_process(COMMAND chmod -R go=rX ${CPACK_TEMPORARY_DIRECTORY} COMMAND_ERROR_IS_FATAL ANY)

@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS ordeal_program RUNTIME DESTINATION bin COMPONENT program)
 install(TARGETS ordeal_shim LIBRARY DESTINATION lib/ordeal COMPONENT program)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ordeal/adapters DESTINATION lib/ordeal COMPONENT program
-  USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+  PATTERN __pycache__ EXCLUDE)
 install(FILES include/ordeal/adapter.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ordeal COMPONENT program)
 
 function(ordeal_install_output_of command name destination)
@@ -27,12 +27,14 @@ function(ordeal_install_link target name destination)
   install(FILES ${PROJECT_BINARY_DIR}/links/${name} DESTINATION ${destination} COMPONENT program)
 endfunction()
 
+# The modes in the checkout depend on a umask, so they are not copied.
+set(runnable OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 # These are not under share/doc, which slim systems leave out. Links keep the manual's relative paths true.
 install(FILES README.md DESTINATION share/doc/ordeal COMPONENT program)
 install(DIRECTORY docs DESTINATION share/doc/ordeal COMPONENT program)
 foreach(folder examples plans schemas)
-  install(DIRECTORY ${folder} DESTINATION share/ordeal COMPONENT program USE_SOURCE_PERMISSIONS
-    PATTERN __pycache__ EXCLUDE PATTERN .ordeal EXCLUDE)
+  install(DIRECTORY ${folder} DESTINATION share/ordeal COMPONENT program
+    PATTERN __pycache__ EXCLUDE PATTERN .ordeal EXCLUDE REGEX "(\\.sh|/submit)$" PERMISSIONS ${runnable})
   ordeal_install_link(../../ordeal/${folder} ${folder} share/doc/ordeal)
 endforeach()
 if(TARGET orders-old)

@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import read_json, write_json
+from harness import BUILD, read_json, write_json
 from manual import blocks
 
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
@@ -90,7 +91,10 @@ def build_linked_tests(folder, get_ordeal, *options):
 
 def assert_library_works(prefix):
     with open_folder() as folder:
-        program = build_linked_tests(folder, "find_package(ordeal REQUIRED)\n", f"-DCMAKE_PREFIX_PATH={prefix}")
+        # A sanitizer's runtime belongs to one compiler.
+        compiler = re.search(r"^CMAKE_CXX_COMPILER:.*", (BUILD / "CMakeCache.txt").read_text(), flags=re.M)[0]
+        options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-D{compiler}"]
+        program = build_linked_tests(folder, "find_package(ordeal REQUIRED)\n", *options)
         (folder / "plans").symlink_to(prefix / "share/ordeal/plans")
         assert "PASSED  ] 2 tests" in run(program, cwd=folder, **NOBODY)
         assert_sleepers_used(prefix / "lib/ordeal", folder)

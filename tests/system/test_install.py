@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 
@@ -9,7 +10,9 @@ from installed import NOBODY, assert_library_works, assert_program_works, open_f
 @pytest.fixture(scope="module")
 def prefix():
     with open_folder() as folder:
-        run("cmake", "--install", BUILD, "--prefix", folder / "first")
+        # By component, since that leaves alone the manifest of a real installation from this build.
+        for component in ("program", "library"):
+            run("cmake", "--install", BUILD, "--prefix", folder / "first", "--component", component)
         yield (folder / "first").rename(folder / "moved here")
 
 
@@ -58,6 +61,13 @@ def test_help_schemas_and_headers_are_installed(prefix):
     for folder, installed in (("schemas", "share/ordeal/schemas"), ("include/ordeal", "include/ordeal")):
         for file in (ROOT / folder).iterdir():
             assert (prefix / installed / file.name).read_bytes() == file.read_bytes()
+
+
+def test_the_examples_scripts_stay_executable(prefix):
+    scripts = [file for file in (ROOT / "examples").rglob("*") if file.is_file() and os.access(file, os.X_OK)]
+    assert scripts
+    for script in scripts:
+        assert os.access(prefix / "share/ordeal" / script.relative_to(ROOT), os.X_OK), script
 
 
 def test_the_installed_manual_has_no_broken_link(prefix):

@@ -11,7 +11,7 @@ from installed import NOBODY, assert_library_works, assert_program_works, open_f
 @pytest.fixture(scope="module")
 def folder():
     with open_folder() as folder:
-        run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+        run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder, umask=0o077)
         for package in folder.glob("*.deb"):
             run("dpkg-deb", "--extract", package, folder / "root")
         yield folder
