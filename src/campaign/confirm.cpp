@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 constexpr size_t most_learning_rounds = 20;
 constexpr size_t most_attempts_for_nothing = 8;
 constexpr size_t least_old_runs = 8;
+constexpr size_t least_attempts_when_overdue = 2;
 
 // One round of attempts under one set of rules.
 class Hearing {
@@ -38,6 +39,7 @@ class Hearing {
     if (!suspects_load && !inquiry_.quick && target_ && load_can_explain(session_.plan(), *target_) &&
         session_.run.pace.jobs() > 1) {
       attempts_.clear();
+      target_.reset();
       attempt(inquiry_.attempts, true);
     }
     if (is_cut_short()) return Judgement{.kind = Judgement::Kind::cut_short};
@@ -90,11 +92,13 @@ class Hearing {
   bool is_steady() const { return target_ && count_attempts(*target_, !varies()) == attempts_.size(); }
 
   void attempt(size_t count, bool alone) {
-    if (alone) session_.run.wait_until_alone();
+    Run& run = session_.run;
+    if (alone) run.wait_until_alone();
     for (size_t left = count; left > 0 && !is_cut_short();) {
+      if (run.is_overdue() && attempts_.size() >= least_attempts_when_overdue) return;
       // What happens after the mismatch is worth seeing once.
-      options_.afterwards = !inquiry_.quick && !inquiry_.only && (!alone || !target_);
-      const size_t batch = alone ? 1 : left;
+      options_.afterwards = !inquiry_.quick && !inquiry_.only && !target_ && !run.is_overdue();
+      const size_t batch = alone ? 1 : std::min(left, run.pace.jobs());
       for (Trace& trace : run_fresh(session_, inquiry_.story, batch, options_)) {
         note_wobbles(trace.recording);
         // Replies can be large, and one run is kept to compare with. A finding about the interface reads its own.

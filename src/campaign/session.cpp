@@ -32,6 +32,11 @@ bool Run::is_out_of_time() const {
   return is_interrupted() || (settings.time && Clock::now() - began_ >= *settings.time);
 }
 
+bool Run::is_overdue() const {
+  constexpr Duration grace = std::chrono::seconds(5);
+  return settings.time && Clock::now() - began_ >= *settings.time + grace;
+}
+
 void Run::say(const std::string& line, bool lasting) const {
   if (settings.progress) settings.progress(line, lasting);
 }

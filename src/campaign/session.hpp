@@ -25,6 +25,8 @@ class Run {
   Run(std::string command, RunSettings given, bool one_job);
 
   bool is_out_of_time() const;
+  // So far past `time` that even a mismatch in hand gets no more attempts than it needs.
+  bool is_overdue() const;
   bool is_interrupted(int times = 1) const {
     return settings.interruptions != nullptr && *settings.interruptions >= times;
   }

@@ -152,3 +152,11 @@ def test_a_mismatch_that_load_can_explain_is_confirmed_with_nothing_else_running
     lab.plan(script, "get", links={"dep": {"stub": {"*": {}}}})
     result = lab.run("replay", lab.story(op("get")), "--json", "--attempts", 2, "--jobs", 2, expect=0).json
     assert [one["new"] for one in result["unconfirmed"]] == ["busy"]
+
+
+def test_past_its_time_a_run_confirms_a_slow_mismatch_with_fewer_attempts(lab):
+    lab.plan("def get():\n    if new: time.sleep(1)\n    return new", "get")
+    story = lab.story(op("get"))
+    result = lab.run("shrink", story, "--json", "--time", "1ms", "--attempts", 100, "--jobs", 1, expect=0).json
+    [finding] = result["findings"]
+    assert 2 <= finding["reproduced"] == finding["attempted"] <= 5
