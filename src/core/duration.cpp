@@ -40,7 +40,7 @@ std::string format_duration(Duration duration) {
 
 std::optional<WallTime> parse_time(std::string_view text) {
   static const RE2 date(R"((\d{4})-(\d\d)-(\d\d))");
-  static const RE2 time_of_day(R"([T ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d(?:\.\d+)?)(?:Z|([+-])(\d\d):(\d\d)))");
+  static const RE2 time_of_day(R"([T ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d(?:\.\d+)?)(?:Z|([+-])(\d\d):?(\d\d)))");
   re2::StringPiece rest(text.data(), text.size());
   int year = 0;
   unsigned month = 0;
@@ -62,6 +62,8 @@ std::optional<WallTime> parse_time(std::string_view text) {
   }
   time += hour * 1h + minute * 1min + std::llround(second * 1000) * 1ms;
   if (!sign.empty()) time -= (sign == "-" ? -1 : 1) * (std::stoi(offset_hours) * 1h + std::stoi(offset_minutes) * 1min);
+  // An offset can carry it out of the years that can be read back.
+  if (time < WallTime() || time >= std::chrono::sys_days(2201y / 1 / 1)) return std::nullopt;
   return time;
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+// Beast 1.81 wrongly asserts that a last chunk which is not yet whole has five bytes, which would end a debug build.
+#define BOOST_DISABLE_ASSERTS
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 

@@ -1,5 +1,7 @@
 #include "generate/pattern.hpp"
 
+#include <re2/re2.h>
+
 #include <charconv>
 #include <map>
 
@@ -24,6 +26,24 @@ std::vector<std::string> letters_of(std::string_view text) {
 constexpr std::string_view pattern_digits = "0123456789";
 constexpr std::string_view pattern_word = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 constexpr std::string_view pattern_marks = " -+:,@!#%&=";
+
+// `\Qa.b\E` as `a\.b`.
+std::string without_quoted_runs(std::string_view pattern) {
+  std::string plain;
+  bool quoted = false;
+  while (!pattern.empty()) {
+    if (pattern.starts_with(quoted ? "\\E" : "\\Q")) {
+      quoted = !quoted;
+      pattern.remove_prefix(2);
+      continue;
+    }
+    if (quoted && std::ispunct(static_cast<unsigned char>(pattern[0])) != 0) plain += '\\';
+    const std::string_view piece = pattern.substr(0, !quoted && pattern[0] == '\\' ? 2 : 1);
+    plain += piece;
+    pattern.remove_prefix(piece.size());
+  }
+  return plain;
+}
 
 // RE2 has accepted the pattern already, so this only needs to follow it.
 class PatternParser {
@@ -107,7 +127,7 @@ class PatternParser {
     const bool negated = take("^");
     std::vector<std::string> letters;
     do {
-      if (take("[:")) {
+      if (rest_.find(":]", 2) != std::string_view::npos && take("[:")) {
         const auto named = letters_of(rest_.find("digit") <= 1     ? pattern_digits
                                       : rest_.starts_with("upper") ? "ABCXYZ"
                                                                    : "abcxyz");
@@ -137,10 +157,12 @@ class PatternParser {
   }
 
   void read_repeat(PatternNode& node) {
+    // Any other brace stands for itself.
+    static const RE2 counted(R"(^\{(0|[1-9]\d{0,3})(,(0|[1-9]\d{0,3})?)?\})");
     if (rest_.starts_with('*') || rest_.starts_with('+') || rest_.starts_with('?')) {
       node.least = rest_.starts_with('+') ? 1 : 0;
       if (take_letter() != "?") node.most.reset();
-    } else if (rest_.size() > 1 && rest_[0] == '{' && std::isdigit(static_cast<unsigned char>(rest_[1])) != 0) {
+    } else if (rest_.starts_with('{') && RE2::PartialMatch({rest_.data(), rest_.size()}, counted)) {
       take("{");
       node.most = node.least = read_count();
       if (take(","))
@@ -155,13 +177,15 @@ class PatternParser {
   std::string_view rest_;
 };
 
-void write_pattern(const PatternNode& node, Dice* dice, size_t longest_repeat, std::string& text) {
+// Steps are counted as well as letters, since repeats of nothing multiply too.
+void write_pattern(const PatternNode& node, Dice* dice, size_t longest_repeat, std::string& text, size_t& steps_left) {
   constexpr size_t longest_text = 1'000'000;
   const auto choose = [&](size_t count) { return dice != nullptr ? dice->below(count) : 0; };
   const size_t spare = node.most.value_or(node.least + longest_repeat) - node.least;
   size_t count = node.least + choose(std::min(spare, longest_repeat) + 1);
   if (dice != nullptr && spare > longest_repeat && dice->chance(0.1)) count = node.least + spare;
-  for (; count > 0 && text.size() < longest_text; --count) {
+  for (; count > 0 && text.size() < longest_text && steps_left > 0; --count) {
+    --steps_left;
     if (node.branches.empty()) {
       // The first few most of the time, so that two draws are often the same key.
       const bool common = dice != nullptr && dice->chance(0.5);
@@ -169,7 +193,7 @@ void write_pattern(const PatternNode& node, Dice* dice, size_t longest_repeat, s
       continue;
     }
     for (const PatternNode& part : node.branches[choose(node.branches.size())])
-      write_pattern(part, dice, longest_repeat, text);
+      write_pattern(part, dice, longest_repeat, text, steps_left);
   }
 }
 
@@ -177,7 +201,9 @@ void write_pattern(const PatternNode& node, Dice* dice, size_t longest_repeat, s
 
 std::string text_for_pattern(std::string_view pattern, Dice* dice, size_t longest_repeat) {
   std::string text;
-  write_pattern(PatternParser(pattern).read_alternatives(), dice, longest_repeat, text);
+  size_t steps_left = 4'000'000;
+  write_pattern(PatternParser(without_quoted_runs(pattern)).read_alternatives(), dice, longest_repeat, text,
+                steps_left);
   return text;
 }
 

@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 #include <re2/re2.h>
 
+#include <cfloat>
 #include <cmath>
 
 #include "core/bytes.hpp"
@@ -130,6 +131,8 @@ Json nearest_number(const Schema& schema, long double wanted) {
     if (schema.minimum && number < *schema.minimum - slack) number += step;
     if (schema.maximum && number > *schema.maximum + slack) number -= step;
   }
+  // Rounding to a step near the largest double can pass it.
+  number = std::clamp<long double>(number, -DBL_MAX, DBL_MAX);
   if (whole || (number == std::floor(number) && std::abs(number) < 1e15L))
     return *parse_json(fmt::format("{:.0f}", number + 0.0L));
   // Twelve digits, so that three times 0.1 is 0.3.

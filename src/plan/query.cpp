@@ -115,6 +115,10 @@ std::optional<Query> Query::compile(const std::string& text, std::string& error)
   static const RE2 plain(R"(\.|(\.[A-Za-z_]\w*(\[\d+\]|\["[^"\\]*"\])*)+)");
   static std::mutex compiling;
   static std::map<std::string, Query> compiled;
+  if (text.find('\0') != std::string::npos) {
+    error = "it holds a NUL, where libjq would stop reading";
+    return std::nullopt;
+  }
   const std::scoped_lock lock(compiling);
   if (const auto found = compiled.find(text); found != compiled.end()) return found->second;
 

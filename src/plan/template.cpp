@@ -102,7 +102,8 @@ std::optional<Json> Template::try_expand(const Scope& scope) const {
     const auto* lone = text_.size() == 1 ? std::get_if<Hole>(&text_.front()) : nullptr;
     if (lone != nullptr) {
       auto value = look_up(*lone, scope);
-      if (!value || lone->escape != Escape::header || value->is_structured()) return value;
+      const bool is_text = value && (!value->is_structured() || member(*value, "$base64") != nullptr);
+      if (!is_text || lone->escape != Escape::header) return value;
     }
     bool complete = true;
     const std::string text = join_pieces(text_, scope, complete);

@@ -8,13 +8,21 @@
 namespace ordeal {
 namespace {
 
+// The library would cast any number to a count.
+void check_counts(const Json& value, std::string_view key) {
+  visit_values(value, [&](const Json& part) {
+    if (!part.is_number()) return;
+    if (to_double(part) < 0) throw BadInput(fmt::format("its `{}` is negative", key));
+    if (part.is_number_float() && to_double(part) >= 0x1p63) throw BadInput(fmt::format("its `{}` is too large", key));
+  });
+}
+
 template <typename Value>
 void read_key(const Json& object, std::string_view key, Value& into) {
   const Json& value = member_or_null(object, key);
   if (value.is_null()) return;
+  if (!std::is_same_v<Value, double> && !std::is_same_v<Value, std::vector<double>>) check_counts(value, key);
   try {
-    if (std::is_unsigned_v<Value> && value.is_number() && to_double(value) < 0)
-      throw BadInput(fmt::format("its `{}` is negative", key));
     value.get_to(into);
   } catch (const Json::type_error&) {
     throw BadInput(fmt::format("its `{}` has the wrong type", key));

@@ -135,6 +135,7 @@ def test_findings_that_no_result_lists_are_read_from_their_stories(divergent, tm
         ({"ordeal": 2}, "reads format 1 only"),
         ({"stories": "many"}, "`stories` has the wrong type"),
         ({"stories": -1}, "`stories` is negative"),
+        ({"stories": 1e300}, "`stories` is too large"),
         ({"findings": [1]}, "`findings` is not a list of objects"),
         ({"shard": {"index": 2, "count": 2}}, "`shard` is out of range"),
         ({"status": "divergent"}, "`status` contradicts the rest"),

@@ -114,6 +114,8 @@ TEST(Durations, AreWrittenInTheLargestWholeUnit) {
 TEST(Times, AreReadWithTheirOffset) {
   EXPECT_EQ(format_time(*parse_time("2024-03-03T10:00:00+01:30")), "2024-03-03T08:30:00Z");
   EXPECT_EQ(format_time(*parse_time("2024-02-29")), "2024-02-29T00:00:00Z");
+  EXPECT_EQ(parse_time("2024-03-03T10:00:00+0130"), parse_time("2024-03-03T08:30:00Z"));
+  EXPECT_FALSE(parse_time("1970-01-01T00:00:00+05:30"));
   EXPECT_FALSE(parse_time("2023-02-29"));
   EXPECT_FALSE(parse_time("2024-03-03T10:00:00"));
 }

@@ -62,6 +62,8 @@ TEST(HttpDriver, ReadsEachFramingAtEverySplit) {
   expect_at_every_split("http", get_root,
                         "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;x=y\r\nhe\r\n3\r\nllo\r\n0\r\n\r\n",
                         R"({"status": 200, "headers": {}, "body": "hello"})");
+  expect_at_every_split("http", get_root, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
+                        R"({"status": 200, "headers": {}, "body": ""})");
   expect_at_every_split("http", get_root, "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 204 No Content\r\n\r\n",
                         R"({"status": 204, "headers": {}, "body": ""})");
   expect_at_every_split("http", R"("HEAD /")", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n",

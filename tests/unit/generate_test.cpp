@@ -1,4 +1,7 @@
+#include <cmath>
+
 #include "fakes.hpp"
+#include "generate/scalars.hpp"
 
 namespace ordeal::test {
 namespace {
@@ -54,6 +57,16 @@ TEST(GeneratedValues, FitTheirSchemas) {
 TEST(GeneratedValues, FitAFractionalStep) {
   expect_values_fit({R"({"type": "number", "exclusiveMinimum": 0, "maximum": 5, "multipleOf": 0.5})",
                      R"({"type": "number", "minimum": 0, "multipleOf": 0.01})"});
+}
+
+TEST(GeneratedValues, FitPatternsInWhichOperatorsStandForThemselves) {
+  expect_values_fit(
+      {R"({"pattern": "^\\Q(?\\x\\E+$"})", R"({"pattern": "^(){99999999999$"})", R"({"pattern": "^[[:]$"})"});
+}
+
+TEST(GeneratedValues, StayFiniteNearTheLargestDouble) {
+  const Schema schema{.kind = Schema::Kind::integer, .minimum = 1.7e308, .multiple_of = 1e308};
+  EXPECT_TRUE(std::isfinite(to_double(nearest_number(schema, 0))));
 }
 
 TEST(GeneratedValues, ReachBothBoundsAndNeverPassThem) {

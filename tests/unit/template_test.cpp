@@ -53,6 +53,8 @@ TEST(Templates, EscapeForAUrlUnlessRaw) {
 TEST(Templates, CannotBreakOutOfAHeader) {
   const std::string send = R"({"path": "/", "headers": {"x": "{{arg.a}}", "auth": "Bearer {{last.token}}"}})";
   EXPECT_THAT(expanded_send(send, R"({"a": "1\r\ny: 2"})")["headers"], IsJson(R"({"x": "1%0D%0Ay: 2"})"));
+  EXPECT_THAT(expanded_send(send, R"({"a": {"$base64": "/wo="}})")["headers"],
+              IsJson(R"({"x": {"$base64": "/yUwQQ=="}})"));  // 0xFF and a newline, as 0xFF and %0A
   EXPECT_THAT(expanded_send(send, "{}", R"({"token": "t"})")["headers"], IsJson(R"({"auth": "Bearer t"})"));
 }
 
