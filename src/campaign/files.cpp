@@ -3,10 +3,22 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <mutex>
+
 #include "core/bytes.hpp"
 
 namespace ordeal {
 namespace {
+
+std::function<void(const Diagnostic&)> show_warning;
+
+void pass_on_warnings(const Document& document) {
+  static std::mutex showing;
+  static std::set<std::string> shown;
+  const std::scoped_lock lock(showing);
+  if (!show_warning || document.warnings().empty() || !shown.insert(document.file()).second) return;
+  for (const Diagnostic& warning : document.warnings()) show_warning(warning);
+}
 
 bool may_hold_story(const fs::path& file) {
   const std::string name = to_lower(file.filename().string());
@@ -44,6 +56,7 @@ class StoryLoader {
     try {
       Document document = read_document(file);
       if (in_folder && is_something_else(document.value())) return;
+      pass_on_warnings(document);
       const PlanReference reference = plan_reference(document);
       if (reference.file.empty() && plan_file_.empty()) {
         throw BadInput(file.string() + " names no plan", R"(give it a "plan", or use --plan FILE)");
@@ -79,10 +92,14 @@ class StoryLoader {
 
 }  // namespace
 
-Document read_document(const fs::path& file) {
+void show_warnings_with(std::function<void(const Diagnostic&)> show) { show_warning = std::move(show); }
+
+Document read_document(const fs::path& file) try {
   const auto bytes = read_file(file, max_document_bytes);
   if (!bytes) throw BadInput(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
   return {file.string(), *bytes};
+} catch (const std::bad_alloc&) {
+  throw BadInput("there is not enough memory to read " + file.string());
 }
 
 void refuse_later_format(const fs::path& file, const std::string& hint) {
@@ -99,6 +116,7 @@ void refuse_later_format(const fs::path& file, const std::string& hint) {
 
 std::shared_ptr<const Plan> read_plan(const fs::path& file, const Overrides& overrides) {
   Document document = read_document(file);
+  pass_on_warnings(document);
   const Surroundings surroundings{.plan_dir = fs::weakly_canonical(fs::absolute(file).parent_path()),
                                   .adapters_dir = resource_folder() / "adapters",
                                   .environment = [](const std::string& name) -> std::optional<std::string> {

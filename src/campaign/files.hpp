@@ -8,6 +8,9 @@ namespace ordeal {
 
 using VarSettings = std::vector<std::pair<std::string, std::string>>;
 
+// `show` is given the warnings of every plan and story that is read from now on, each once.
+void show_warnings_with(std::function<void(const Diagnostic&)> show);
+
 Document read_document(const fs::path& file);
 // For a file that ordeal stored, and reads without `read_document`.
 void refuse_later_format(const fs::path& file, const std::string& hint);

@@ -89,6 +89,8 @@ int main(int count, char** words) {
     cli::end_progress();
     std::cerr << diagnostics_to_terminal(diagnostics, cli::wants_colour(STDERR_FILENO));
   };
+  show_warnings_with(
+      [](const Diagnostic& warning) { std::cerr << warning_to_terminal(warning, cli::wants_colour(STDERR_FILENO)); });
   try {
     return cli::run(count, words);
   } catch (const BadInput& bad) {

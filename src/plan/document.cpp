@@ -8,6 +8,8 @@ namespace ordeal {
 namespace {
 
 constexpr size_t most_diagnostics = 100;
+constexpr size_t most_warnings = 10;
+constexpr size_t longest_quoted_line = 65536;
 
 std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
   const auto unit = [&](size_t at) -> char32_t {
@@ -18,12 +20,14 @@ std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
   std::string text;
   for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
     char32_t character = unit(at);
-    if (character >= 0xD800 && character < 0xDC00 && at + 3 < bytes.size()) {
+    if (character >= 0xD800 && character < 0xDC00 && at + 3 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
       at += 2;
       character = 0x10000 + ((character - 0xD800) << 10U) + (unit(at) & 0x3FFU);
     }
     append_utf8(text, character);
   }
+  // Half a character, like half a pair, gives text that is not UTF-8. A lone newline is what `echo >>` adds.
+  if (bytes.size() % 2 != 0 && bytes.back() != '\n') text += '\xFF';
   return text;
 }
 
@@ -38,30 +42,16 @@ std::string decode_text(std::string_view bytes) {
   return text;
 }
 
-// Blanks comments and trailing commas, so that every offset still points into the original.
-std::string to_strict_json(std::string text) {
-  size_t comma = std::string::npos;
-  char previous = ',';
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    const bool block = text.compare(at, 2, "/*") == 0;
-    if (block || text.compare(at, 2, "//") == 0) {
-      const size_t close = text.find(block ? "*/" : "\n", at + 2);
-      if (block && close == std::string::npos) break;
-      const size_t length = block ? close + 2 - at : std::min(close, text.size()) - at;
-      text.replace(at, length, length, ' ');
-      at += length - 1;
-    } else if (std::isspace(static_cast<unsigned char>(letter)) == 0) {
-      if ((letter == '}' || letter == ']') && comma != std::string::npos) text[comma] = ' ';
-      comma = letter == ',' && previous != ',' && previous != '[' && previous != '{' ? at : std::string::npos;
-      previous = letter;
-      if (letter != '"') continue;
-      for (++at; at < text.size() && text[at] != '"'; ++at) {
-        if (text[at] == '\\') ++at;
-      }
-    }
-  }
-  return text;
+// The usual causes of a syntax error that its place does not show. A parser may notice one a line late.
+std::string hint_for_syntax(std::string_view lines, bool is_yaml) {
+  const auto has = [&](std::string_view part) { return lines.find(part) != std::string_view::npos; };
+  if (has("```")) return "remove the Markdown fence";
+  if (has("<<<<<<< ") || has(">>>>>>> ")) return "a merge conflict is left here";
+  if (has("\u00A0")) return "there is a no-break space on this line or the one before";
+  if (has("\u201C") || has("\u201D")) return "quotes must be straight";
+  if (is_yaml && (lines.starts_with('\t') || has("\n\t") || has(" \t")))
+    return "YAML is indented with spaces, not tabs";
+  return {};
 }
 
 }  // namespace
@@ -77,10 +67,9 @@ Document::Document(std::string file, std::string_view bytes) : file_(std::move(f
     complain(at, at + 1, "the file is neither UTF-8 nor UTF-16", "save it as UTF-8");
     throw_if_bad();
   }
-  const std::string name = to_lower(file_);
   if (text_.find_first_not_of(" \t\n") == std::string::npos) {
     complain(0, 0, "the file is empty");
-  } else if (name.ends_with(".yaml") || name.ends_with(".yml")) {
+  } else if (is_yaml()) {
     read_yaml();
   } else {
     read_json();
@@ -89,16 +78,9 @@ Document::Document(std::string file, std::string_view bytes) : file_(std::move(f
   throw_if_bad();
 }
 
-void Document::read_json() {
-  const std::string strict = to_strict_json(text_);
-  JsonError error;
-  if (auto value = parse_json(strict, &error)) {
-    value_ = std::move(*value);
-    span_ = locate_json(strict);
-  } else {
-    // The library quotes all that it last read, which may be most of the file.
-    complain(error.offset, error.offset + 1, "bad JSON: " + error.message.substr(0, error.message.find("; last read")));
-  }
+bool Document::is_yaml() const {
+  const std::string name = to_lower(file_);
+  return name.ends_with(".yaml") || name.ends_with(".yml");
 }
 
 void Document::find_duplicate_keys(const JsonSpan& span) {
@@ -111,19 +93,40 @@ void Document::find_duplicate_keys(const JsonSpan& span) {
   }
 }
 
-void Document::complain(size_t begin, size_t end, std::string message, std::string hint) {
-  if (diagnostics_.size() == most_diagnostics || !said_.emplace(begin, message).second) return;
+size_t Document::start_of_line(size_t at) const { return at == 0 ? 0 : text_.rfind('\n', at - 1) + 1; }
+
+Diagnostic Document::placed(size_t begin, size_t end, std::string message, std::string hint) const {
   const std::string_view text = text_;
   begin = std::min(begin, text.size());
-  const size_t line_begin = begin == 0 ? 0 : text.rfind('\n', begin - 1) + 1;
+  const size_t line_begin = start_of_line(begin);
   const size_t line_end = std::min(text.find('\n', begin), text.size());
-  diagnostics_.push_back({.message = std::move(message),
-                          .hint = std::move(hint),
-                          .file = file_,
-                          .line = 1 + static_cast<size_t>(std::ranges::count(text.substr(0, begin), '\n')),
-                          .column = 1 + count_characters(text.substr(line_begin, begin - line_begin)),
-                          .width = count_characters(text.substr(begin, std::clamp(end, begin, line_end) - begin)),
-                          .source_line = std::string(text.substr(line_begin, line_end - line_begin))});
+  const std::string_view line = text.substr(line_begin, line_end - line_begin);
+  return {.message = std::move(message),
+          .hint = std::move(hint),
+          .file = file_,
+          .line = 1 + static_cast<size_t>(std::ranges::count(text.substr(0, begin), '\n')),
+          .column = 1 + count_characters(text.substr(line_begin, begin - line_begin)),
+          .width = count_characters(text.substr(begin, std::clamp(end, begin, line_end) - begin)),
+          .source_line = std::string(line.substr(0, longest_quoted_line))};
+}
+
+bool Document::has_heard_enough() const { return diagnostics_.size() == most_diagnostics; }
+
+void Document::complain(size_t begin, size_t end, std::string message, std::string hint) {
+  if (has_heard_enough() || !said_.emplace(begin, message).second) return;
+  diagnostics_.push_back(placed(begin, end, std::move(message), std::move(hint)));
+}
+
+void Document::complain_of_syntax(size_t at, std::string message, std::string hint) {
+  at = std::min(at, text_.size());
+  const size_t from = start_of_line(std::max<size_t>(start_of_line(at), 1) - 1);
+  if (hint.empty())
+    hint = hint_for_syntax(std::string_view(text_).substr(from, text_.find('\n', at) - from), is_yaml());
+  complain(at, at + 1, std::move(message), std::move(hint));
+}
+
+void Document::warn(size_t begin, size_t end, std::string message, std::string hint) {
+  if (warnings_.size() < most_warnings) warnings_.push_back(placed(begin, end, std::move(message), std::move(hint)));
 }
 
 void Document::throw_if_bad() {

@@ -20,21 +20,31 @@ class Document {
   const std::string& file() const { return file_; }
   const Json& value() const { return value_; }
   const JsonSpan& span() const { return span_; }
+  // What was read, but may not be what its writer meant.
+  const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
+  void warn(size_t begin, size_t end, std::string message, std::string hint);
   void complain(size_t begin, size_t end, std::string message, std::string hint = {});
+  // Further complaints are dropped, so no time need go into their hints.
+  bool has_heard_enough() const;
   // Throws BadInput with every complaint, in the order of the file.
   void throw_if_bad();
 
  private:
+  bool is_yaml() const;
   void read_json();
   void read_yaml();
   void find_duplicate_keys(const JsonSpan& span);
+  void complain_of_syntax(size_t at, std::string message, std::string hint = {});
+  Diagnostic placed(size_t begin, size_t end, std::string message, std::string hint) const;
+  size_t start_of_line(size_t at) const;
 
   std::string file_;
   std::string text_;
   Json value_;
   JsonSpan span_;
   std::vector<Diagnostic> diagnostics_;
+  std::vector<Diagnostic> warnings_;
   std::set<std::pair<size_t, std::string>> said_;
 };
 

@@ -1,92 +1,165 @@
+#include <fmt/format.h>
 #include <re2/re2.h>
-#include <yaml-cpp/yaml.h>
+
+#include <unordered_set>
 
 #include "plan/document.hpp"
+#include "plan/yaml_tokens.hpp"
 
 namespace ordeal {
 namespace {
 
-// YAML 1.2's core schema: `no` and `on` are text, and so is anything quoted.
-Json yaml_scalar(const YAML::Node& node) {
-  const std::string& text = node.Scalar();
-  if (node.Tag() != "?") return text;
+using TokenKind = YamlToken::Kind;
+
+// Unquoted text is a number only if JSON would read it as one. As in YAML 1.2, `no` and `on` are text.
+Json plain_scalar(const std::string& text) {
   if (text == "true" || text == "True" || text == "TRUE") return true;
   if (text == "false" || text == "False" || text == "FALSE") return false;
-  auto number = parse_json(text);
-  return number && is_number(*number) ? std::move(*number) : Json(text);
+  const bool may_be_number = text.find_first_not_of("0123456789+-.eE") == std::string::npos;
+  auto number = may_be_number ? parse_json(text) : std::nullopt;
+  return number ? std::move(*number) : Json(text);
+}
+
+// Whether another reader of YAML, or whoever wrote it, may take it for something else.
+bool is_ambiguous(const std::string& text, const Json& value) {
+  static const RE2 flag("(?i)yes|no|on|off");
+  static const RE2 number(R"([-+]?(\d[\d_]*\.?\d*|\.\d+|0x[[:xdigit:]]+|0o[0-7]+|0b[01]+|\.(?i:inf|nan)))");
+  static const RE2 loses_a_zero(R"(-?\d+\.\d+0)");
+  return value.is_string() ? RE2::FullMatch(text, flag) || RE2::FullMatch(text, number)
+                           : RE2::FullMatch(text, loses_a_zero);
 }
 
 class YamlConverter {
  public:
-  explicit YamlConverter(size_t text_size) : budget_(text_size + most_extra_values) {}
+  YamlConverter(const std::vector<YamlToken>& tokens, Document& document) : tokens_(tokens), document_(document) {}
 
-  Json convert(const YAML::Node& node, JsonSpan& span, int depth) {
-    // Aliases can make a small file unfold without end.
-    if (depth > max_json_depth) throw YAML::ParserException(node.Mark(), "nested too deeply");
-    spend(node, 1 + (node.IsScalar() ? node.Scalar().size() / 64 : 0));
-    span.begin = static_cast<size_t>(std::max(node.Mark().pos, 0));
-    span.end = span.begin + (node.IsScalar() ? node.Scalar().size() + (node.Tag() == "!" ? 2 : 0) : 1);
-    if (node.IsScalar()) return yaml_scalar(node);
-    if (node.IsMap()) return convert_map(node, span, depth);
-    if (!node.IsSequence()) return nullptr;
+  Json convert(JsonSpan& span, int depth) {
+    const YamlToken& token = take();
+    if (token.kind == TokenKind::alias) return follow(token, span, depth);
+    span.begin = token.offset;
+    span.end = span.begin + std::max<size_t>(token.text.size() + (token.kind == TokenKind::quoted ? 2 : 0), 1);
+    if (token.kind == TokenKind::null) return nullptr;
+    if (token.kind == TokenKind::quoted) return token.text;
+    if (token.kind == TokenKind::plain) return convert_plain(token.text, span);
+    if (depth >= max_json_depth) throw YamlError{token.offset, fmt::format("nested more than {} deep", max_json_depth)};
+    if (token.kind == TokenKind::map) return convert_map(span, depth + 1);
     Json list = Json::array();
-    for (const auto& item : node) list.push_back(convert(item, span.children.emplace_back(), depth + 1));
+    while (!take_end()) list.push_back(convert(span.children.emplace_back(), depth + 1));
     return list;
   }
 
  private:
-  static constexpr size_t most_extra_values = 500'000;
+  static constexpr size_t most_aliased_values = 500'000;
 
-  void spend(const YAML::Node& node, size_t cost) {
-    if (budget_ < cost) throw YAML::ParserException(node.Mark(), "its aliases unfold into too many values");
-    budget_ -= cost;
+  const YamlToken& take() {
+    const YamlToken& token = tokens_[next_++];
+    if (alias_ != nullptr) spend(token, *alias_);
+    return token;
   }
 
-  Json convert_map(const YAML::Node& node, JsonSpan& span, int depth) {
+  bool take_end() {
+    if (tokens_[next_].kind != TokenKind::end) return false;
+    ++next_;
+    return true;
+  }
+
+  // Aliases can make a small file unfold without end.
+  void spend(const YamlToken& token, const YamlToken& alias) {
+    aliased_values_ += 1 + token.text.size() / 64;
+    if (aliased_values_ <= most_aliased_values) return;
+    throw YamlError{alias.offset, fmt::format("its aliases unfold into more than {} values", most_aliased_values)};
+  }
+
+  Json follow(const YamlToken& alias, JsonSpan& span, int depth) {
+    const size_t after = std::exchange(next_, alias.target);
+    const YamlToken* outer = std::exchange(alias_, alias_ != nullptr ? alias_ : &alias);
+    Json value = convert(span, depth);
+    next_ = after;
+    alias_ = outer;
+    return value;
+  }
+
+  Json convert_plain(const std::string& text, const JsonSpan& span) {
+    Json value = plain_scalar(text);
+    if (alias_ != nullptr || !is_ambiguous(text, value)) return value;
+    const bool is_word = std::isalpha(static_cast<unsigned char>(text[0])) != 0;
+    document_.warn(
+        span.begin, span.end,
+        fmt::format("`{}` is read as the {} {}", text, value.is_string() ? "text" : "number", to_text(value)),
+        fmt::format("put quotes round text; else write {}", is_word              ? "true or false"
+                                                            : !value.is_string() ? to_text(value)
+                                                                                 : "a plain number"));
+    return value;
+  }
+
+  JsonSpan take_key() {
+    const YamlToken& written = take();
+    const YamlToken& key = written.kind == TokenKind::alias ? tokens_[written.target] : written;
+    if (&key != &written) spend(key, written);
+    if (key.kind == TokenKind::map || key.kind == TokenKind::list)
+      throw YamlError{written.offset, "a key must be text; put quotes round a {{template}}"};
+    const size_t width = key.text.size() + (key.kind == TokenKind::quoted ? 2 : 0);
+    return {.key = key.kind == TokenKind::null ? "null" : key.text,
+            .key_begin = written.offset,
+            .key_end = written.offset + std::max<size_t>(width, 1)};
+  }
+
+  Json convert_map(JsonSpan& span, int depth) {
     Json object = Json::object();
-    std::vector<YAML::Node> merged;
-    for (const auto& entry : node) {
-      if (entry.first.IsMap() || entry.first.IsSequence()) {
-        throw YAML::ParserException(entry.first.Mark(), "a key must be text; put quotes round a {{template}}");
-      }
-      const std::string key = entry.first.IsNull() ? "null" : entry.first.Scalar();
-      if (key == "<<" && entry.second.IsSequence()) {
-        for (const auto& source : entry.second) merged.push_back(source);
-      } else if (key == "<<") {
-        merged.push_back(entry.second);
-      } else {
-        JsonSpan& child = span.children.emplace_back();
-        child.key = key;
-        child.key_begin = static_cast<size_t>(std::max(entry.first.Mark().pos, 0));
-        child.key_end = child.key_begin + std::max<size_t>(key.size(), 1);
-        append_member(object, key, convert(entry.second, child, depth + 1));
-      }
-    }
-    for (const YAML::Node& source : merged) {
-      if (!source.IsMap()) throw YAML::ParserException(source.Mark(), "`<<` merges mappings only");
-      JsonSpan source_span;
-      Json more = convert(source, source_span, depth + 1);
-      for (JsonSpan& child : source_span.children) {
-        if (member(object, child.key) != nullptr) continue;
-        append_member(object, child.key, std::move(*member(more, child.key)));
+    std::vector<std::pair<Json, JsonSpan>> merged;
+    while (!take_end()) {
+      JsonSpan child = take_key();
+      const bool is_blank = tokens_[next_].kind == TokenKind::null;
+      Json value = convert(child, depth);
+      // yaml-cpp places a missing value at whatever comes after it.
+      if (is_blank) std::tie(child.begin, child.end) = std::pair(child.key_begin, child.key_end);
+      if (child.key != "<<") {
+        append_member(object, child.key, std::move(value));
         span.children.push_back(std::move(child));
+      } else if (value.is_array()) {
+        for (size_t at = 0; at < value.size(); ++at)
+          merged.emplace_back(std::move(value[at]), std::move(child.children[at]));
+      } else {
+        merged.emplace_back(std::move(value), std::move(child));
       }
     }
+    if (!merged.empty()) merge_into(object, span, merged);
     return object;
   }
 
-  size_t budget_;
+  // A mapping's own keys win, then those of the earlier source.
+  static void merge_into(Json& object, JsonSpan& span, std::vector<std::pair<Json, JsonSpan>>& sources) {
+    std::unordered_set<std::string> keys;
+    for (const JsonSpan& child : span.children) keys.insert(child.key);
+    for (auto& [source, source_span] : sources) {
+      if (!source.is_object()) throw YamlError{source_span.begin, "`<<` merges mappings only"};
+      auto value = source.begin();
+      for (JsonSpan& child : source_span.children) {
+        if (keys.insert(child.key).second) {
+          append_member(object, child.key, std::move(*value));
+          span.children.push_back(std::move(child));
+        }
+        ++value;
+      }
+    }
+  }
+
+  const std::vector<YamlToken>& tokens_;
+  Document& document_;
+  size_t next_ = 0;
+  const YamlToken* alias_ = nullptr;  // the outermost one that is being followed
+  size_t aliased_values_ = 0;
 };
 
 }  // namespace
 
 void Document::read_yaml() {
   try {
-    value_ = YamlConverter(text_.size()).convert(YAML::Load(text_), span_, 0);
-  } catch (const YAML::Exception& error) {
+    const std::vector<YamlToken> tokens = read_yaml_tokens(text_);
+    value_ = YamlConverter(tokens, *this).convert(span_, 0);
+  } catch (const YamlError& error) {
     span_ = {};
-    const auto at = static_cast<size_t>(std::max(error.mark.pos, 0));
-    complain(at, at + 1, "bad YAML: " + error.msg);
+    complain_of_syntax(error.offset, "bad YAML: " + error.message, error.hint);
   }
 }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
+#include "core/bytes.hpp"
 #include "core/story.hpp"
 
 namespace ordeal {
@@ -25,6 +28,11 @@ void apply_patch(Json& value, JsonSpan& span, const Json& patch, const JsonSpan&
                   change);
     }
   }
+}
+
+std::string hint_for_text(const Json& value) {
+  return value.is_string() ? fmt::format("{} is text", to_text(std::string(first_characters(string_of(value), 20))))
+                           : "";
 }
 
 }  // namespace
@@ -72,7 +80,7 @@ std::vector<Field> Field::one_or_many() const { return !*this || json().is_array
 
 bool Field::expect_keys(const std::vector<std::string>& keys) const {
   for (const Field& field : members()) {
-    if (std::ranges::count(keys, field.key()) > 0) continue;
+    if (std::ranges::count(keys, field.key()) > 0 || document_->has_heard_enough()) continue;
     field.complain_of_key(fmt::format("unknown key `{}`", field.key()), suggest_name(field.key(), keys));
   }
   return json().is_object();
@@ -98,35 +106,35 @@ Json Field::setting() const {
 std::string Field::text(std::string fallback) const {
   const Json value = setting();
   if (value.is_string()) return string_of(value);
-  if (*this) expected("text");
+  if (*this) expected("text", value.is_primitive() && !value.is_null() ? "put quotes round it" : "");
   return fallback;
 }
 
 std::string Field::name_among(const std::vector<std::string>& names, std::string_view what) const {
   std::string name = text();
   if (!setting().is_string() || std::ranges::count(names, name) > 0) return name;
-  complain(fmt::format("unknown {} `{}`", what, name), suggest_name(name, names));
+  if (!document_->has_heard_enough()) complain(fmt::format("unknown {} `{}`", what, name), suggest_name(name, names));
   return {};
 }
 
 bool Field::flag(bool fallback) const {
   const Json value = setting();
   if (value.is_boolean()) return value.get<bool>();
-  if (*this) expected("true or false");
+  if (*this) expected("true or false", hint_for_text(value));
   return fallback;
 }
 
 size_t Field::count(size_t fallback, size_t least) const {
-  const Json value = setting();
+  const Json value = whole_if_exact(setting());
   if (value.is_number_unsigned() && value.get<size_t>() >= least) return value.get<size_t>();
-  if (*this) expected(fmt::format("a whole number, {} or more", least));
+  if (*this) expected(fmt::format("a whole number, {} or more", least), hint_for_text(value));
   return fallback;
 }
 
 double Field::amount(double fallback) const {
   const Json value = setting();
   if (is_number(value) && to_double(value) >= 0) return to_double(value);
-  if (*this) expected("a number, 0 or more");
+  if (*this) expected("a number, 0 or more", hint_for_text(value));
   return fallback;
 }
 
@@ -158,6 +166,14 @@ Field Field::patched(const Field& patch, Storage& storage) const {
   storage = {json(), *span_};
   apply_patch(storage.value, storage.span, patch.json(), *patch.span_);
   return at(&storage.value, &storage.span);
+}
+
+Json whole_if_exact(const Json& value) {
+  constexpr double largest_exact = 0x1p53;
+  if (!value.is_number_float()) return value;
+  const auto number = value.get<double>();
+  if (number != std::floor(number) || std::abs(number) >= largest_exact) return value;
+  return number < 0 ? Json(static_cast<int64_t>(number)) : Json(static_cast<uint64_t>(number));
 }
 
 void check_format_version(const Field& field) {

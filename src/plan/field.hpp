@@ -64,6 +64,9 @@ class Field {
   const JsonSpan* span_;  // for an empty field, its parent's
 };
 
+// 3 for 3.0, which is how some programs write every number. Any other value is left as it is.
+Json whole_if_exact(const Json& value);
+
 // Complains unless `field`, the "ordeal" key of a file, is empty or a version that this release reads.
 void check_format_version(const Field& field);
 

@@ -179,6 +179,8 @@ std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& su
 
   plan.secrets = secret_masks(reading.templates.secrets);
   throw_if_bad_but_keep_secrets(document, plan.secrets);
+  check_argument_sizes(plan, root);
+  document.throw_if_bad();
   note_what_plan_holds(reading, document.value());
   return loaded;
 }

@@ -21,7 +21,7 @@ void check_fault_setting(const Field& field, const FaultSetting& setting) {
   if (setting.type == Type::texts) std::ranges::for_each(field.one_or_many(), check_fault_glob);
   if (!setting.choices.empty()) {
     field.name_among(setting.choices, fmt::format("`{}`", setting.key));
-  } else if (const std::string problem = setting.problem_with(field.json()); !problem.empty()) {
+  } else if (const std::string problem = setting.problem_with(whole_if_exact(field.json())); !problem.empty()) {
     field.complain(problem);
   }
 }
@@ -95,7 +95,8 @@ Fault read_fault(PlanReading& reading, const Field& field) {
       check_fault_setting(value, setting);
       if (fault.kind->on_disk && setting.key == "match" && value.json().is_string()) check_fault_glob(value);
       setting_keys.push_back({setting.key});
-      setting_values.push_back(reading.templates.read(value, {.args = args}));
+      setting_values.push_back(value.json().is_number() ? Template(whole_if_exact(value.json()))
+                                                        : reading.templates.read(value, {.args = args}));
     }
   }
   fault.settings = Template::of_object(std::move(setting_keys), std::move(setting_values));

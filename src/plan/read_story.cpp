@@ -13,7 +13,15 @@ std::string read_choice_name(const Field& field, const Choices& choices, std::st
   return field.name_among(names, what);
 }
 
-bool is_event_id(const Json& id) { return id.is_number_integer() || id.is_string(); }
+bool is_event_id(const Json& id) { return whole_if_exact(id).is_number_integer() || id.is_string(); }
+
+// Ids are looked up by their text, so each must have one spelling.
+void respell_references(Json& args) {
+  visit_values(args, [](Json& value) {
+    if (referenced_id(value) == nullptr) return;
+    for (Json& part : value) part = whole_if_exact(part);
+  });
+}
 
 void check_references(const Field& field) {
   if (field["$ref"]) {
@@ -54,10 +62,11 @@ Event read_event(const Field& field, const Plan& plan) {
   } else if (kind == "wait") {
     event = Event::pause_for(field[kind].duration({}));
   }
-  event.id = field["id"].json();
+  event.id = whole_if_exact(field["id"].json());
   if (field["id"] && !is_event_id(event.id)) field["id"].complain("an id is a whole number or text");
   for (const Field& argument : field["args"].members()) check_references(argument);
   if (field["args"].json().is_object()) event.args = field["args"].json();
+  for (Json& argument : event.args) respell_references(argument);
   if (const Choice* choice = plan.find_choice(event)) check_argument_names(field, *choice);
   if (field["expect"].expect_keys({"outcome", "state", "effects"})) event.expect = field["expect"].json();
   return event;

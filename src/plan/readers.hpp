@@ -24,6 +24,8 @@ void read_types(PlanReading& reading, const Field& field);
 const Schema* read_arguments(PlanReading& reading, const Field& field);
 // Once every schema is read: complains of a type that has no finite value.
 void measure_types(PlanReading& reading, const Field& field);
+// Complains of an argument whose least value is too large to make. The plan must have no other mistake.
+void check_argument_sizes(const Plan& plan, const Field& root);
 
 Hook read_hook(PlanReading& reading, const Field& field, const Driver* driver,
                const std::vector<std::string>& args = {});

@@ -41,6 +41,16 @@ std::optional<Path> path_from(const std::string& text, const std::vector<std::st
   return std::nullopt;
 }
 
+// Roughly the memory that a value takes. One that nests too deeply is past any limit.
+size_t weight_of(const Json& value, int depth = 0) {
+  if (depth > max_json_depth) return max_document_bytes;
+  size_t weight = sizeof(Json) + (value.is_string() ? string_of(value).size() : 0);
+  if (!value.is_structured()) return weight;
+  for (auto item = value.begin(); item != value.end(); ++item)
+    weight += weight_of(*item, depth + 1) + (value.is_object() ? item.key().size() : 0);
+  return weight;
+}
+
 }  // namespace
 
 Template TemplateReader::read(const Field& field, const Context& context) {
@@ -146,6 +156,7 @@ std::optional<Template::Hole> TemplateReader::read_hole(std::string name, const 
     hole.source = HoleSource::var;
     path = path_from(rest, names, std::ranges::count(worlds, rest) > 0 ? "var (a world cannot be read here)" : "var",
                      field);
+    if (path && context.fixed && !can_afford(*path, field)) return std::nullopt;
   } else if (context.fixed) {
     field.complain(fmt::format("`{{{{{}}}}}` has no value here", name), "only var, env and plan_dir do");
     return std::nullopt;
@@ -167,6 +178,16 @@ std::optional<Template::Hole> TemplateReader::read_hole(std::string name, const 
   if (!path) return std::nullopt;
   hole.path = std::move(*path);
   return hole;
+}
+
+// Vars that each name the one before twice would double without end.
+bool TemplateReader::can_afford(const Path& var, const Field& field) {
+  if (filled_in_ > max_document_bytes) return false;
+  if (const Json* value = find_at(vars, var)) filled_in_ += weight_of(*value);
+  if (filled_in_ <= max_document_bytes) return true;
+  field.complain(
+      fmt::format("vars unfold past the limit of {} MiB or {} levels", max_document_bytes >> 20U, max_json_depth));
+  return false;
 }
 
 bool TemplateReader::read_link_name(const std::string& name, const Field& field) {

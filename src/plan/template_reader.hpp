@@ -49,6 +49,9 @@ class TemplateReader {
   Template::Text read_pieces(std::string_view text, const Field& field, const Context& context);
   std::optional<Template::Hole> read_hole(std::string name, const Field& field, const Context& context);
   bool read_link_name(const std::string& name, const Field& field);
+  bool can_afford(const Path& var, const Field& field);
+
+  size_t filled_in_ = 0;  // roughly the bytes that vars have added to fixed settings
 };
 
 }  // namespace ordeal

@@ -8,6 +8,7 @@ namespace ordeal {
 
 std::string result_to_terminal(const Result& result, bool colour);
 std::string diagnostics_to_terminal(const std::vector<Diagnostic>& diagnostics, bool colour);
+std::string warning_to_terminal(const Diagnostic& warning, bool colour);
 
 void write_finding(Page& page, const Finding& finding);
 

@@ -63,6 +63,7 @@ TEST(PlanDiagnostics, SayWhatIsWrong) {
       {R"({"operations": {"get": {"args": {"a": {"pattern": "["}}}}})", "bad regular expression"},
       {R"({"operations": {"get": {"args": {"a": "intger"}}}})", "unknown type `intger` | did you mean `integer`?"},
       {R"({"operations": {"get": {"when": ".a =="}}})", "bad jq expression: "},
+      {R"({"operations": {"get": {"when": "true\u0000 and false"}}})", "bad jq expression: it holds a NUL"},
       {R"({"types": {"t": {"properties": {"t": "t"}, "required": ["t"]}}})", "the type `t` never ends"},
       {R"({"faults": {"f": {"kind": "timeout"}}})", "`link` is missing"},
       {R"({"faults": {"f": {"kind": "damage", "file": "../x"}}})", "a fault's files are relative to {{dir}}"},
@@ -140,6 +141,17 @@ TEST(PlanFiles, MayBeYaml) {
   EXPECT_THAT(file_complaints("service:\n  driver: stdoi\n  run: x\noperations: {a: {}}\n", "plan.yaml"),
               ElementsAre("2:11 unknown driver `stdoi` | did you mean `stdio`?"));
   EXPECT_THAT(file_complaints("a: {{port}}", "plan.yaml"), ElementsAre(HasSubstr("put quotes round a {{template}}")));
+}
+
+TEST(PlanFiles, KeepYamlsEscapesAndTags) {
+  const Document document("a.yaml", R"([&k "\_\N", {*k : !!int 1}, !!str 2])");
+  EXPECT_THAT(document.value(), IsJson(R"(["\u00a0\u0085", {"\u00a0\u0085": 1}, "2"])"));
+}
+
+TEST(PlanFiles, AreRefusedWithHalfAUtf16Character) {
+  using namespace std::string_literals;
+  for (const std::string& bytes : {"\"\0\x3D\xD8x\0\"\0"s, "1\0002"s})
+    EXPECT_THAT(file_complaints(bytes), ElementsAre(HasSubstr("neither UTF-8 nor UTF-16")));
 }
 
 TEST(Plans, PatchEachSideOverTheService) {
