@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+if(ORDEAL_SANITIZE)
+  # UBSan's vptr check writes to a pipe, which a keeper's thread cannot do once its disk filter has lost its listener.
+  target_compile_options(ordeal PRIVATE -fno-sanitize=vptr)
+  target_compile_options(ordeal_internals INTERFACE -fno-sanitize=vptr)
+endif()
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
@@ -10,6 +16,8 @@ target_compile_definitions(unit_tests PRIVATE ORDEAL_SOURCE_DIR="${PROJECT_SOURC
 target_link_libraries(unit_tests PRIVATE ordeal_internals rapidcheck GTest::gmock GTest::gtest_main)
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+
+add_subdirectory(fuzz)
 
 # Debian's Python has pytest, and starts ten times as fast as a version manager's shim.
 find_program(ORDEAL_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from harness import BUILD, ROOT, ordeal
 from installed import NOBODY, assert_library_works, assert_program_works, open_folder, run, write_sleepers
+from sanitizers import links_the_library
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +21,7 @@ def test_the_program_works_for_another_user_wherever_it_is_moved(prefix):
     assert_program_works(prefix, **NOBODY)
 
 
+@links_the_library
 def test_so_does_the_library(prefix):
     assert_library_works(prefix)
 

@@ -6,6 +6,7 @@ import re
 import pytest
 from harness import BUILD
 from installed import NOBODY, assert_library_works, assert_program_works, open_folder, run
+from sanitizers import links_the_library
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +34,7 @@ def test_the_packaged_program_works_for_another_user(folder):
     assert (folder / "root/usr/share/zsh/vendor-completions/_ordeal").is_file()
 
 
+@links_the_library
 def test_so_does_the_packaged_library(folder):
     assert_library_works(folder / "root/usr")
 

@@ -1,0 +1,13 @@
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(parser_fuzzer ${fuzz_sources})
+set_target_properties(parser_fuzzer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_definitions(parser_fuzzer PRIVATE ORDEAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(parser_fuzzer PRIVATE ordeal_internals)
+if(ORDEAL_SANITIZE MATCHES fuzzer)
+  target_compile_definitions(parser_fuzzer PRIVATE ORDEAL_HAS_LIBFUZZER)
+  target_link_options(parser_fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  target_compile_options(parser_fuzzer PRIVATE -O0)
+endif()
+# Every build checks the properties on the seeds, so that the targets keep in step with the parsers.
+add_test(NAME fuzz_seeds COMMAND parser_fuzzer --seeds)
