@@ -117,7 +117,12 @@ std::string implied_type(const Field& field) {
 
 void read_type_name(PlanReading& reading, const Field& holder, const Field& name_field, Schema& schema) {
   std::vector<std::string> names = json_types;
-  for (const auto& entry : reading.types) names.push_back(entry.first);
+  // A plan may have thousands of types, and only a hint needs them all.
+  if (const std::string given = name_field.text(); reading.types.contains(given)) {
+    names.push_back(given);
+  } else if (std::ranges::count(json_types, given) == 0) {
+    for (const auto& entry : reading.types) names.push_back(entry.first);
+  }
   const std::string name = name_field.name_among(names, "type");
   const auto found = reading.types.find(name);
   // `{"type": "string"}` is JSON's, even where the plan has a type of that name.

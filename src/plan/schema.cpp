@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include <cmath>
-#include <set>
+#include <unordered_set>
 
 #include "core/bytes.hpp"
 #include "core/story.hpp"
@@ -88,13 +88,14 @@ const Schema& Schema::narrowed_to(const Json& value) const {
 }
 
 void visit_schemas(const Schema& root, const std::function<void(const Schema&)>& visit) {
-  std::set<const Schema*> seen{nullptr};
+  // Schemas are trees, but for names.
+  std::unordered_set<const Schema*> types{&root};
   for (std::vector<const Schema*> pending{&root}; !pending.empty();) {
     const Schema* schema = pending.back();
     pending.pop_back();
-    if (!seen.insert(schema).second) continue;
     visit(*schema);
-    pending.push_back(schema->inner);
+    if (schema->inner != nullptr && (schema->kind != Schema::Kind::named || types.insert(schema->inner).second))
+      pending.push_back(schema->inner);
     pending.insert(pending.end(), schema->branches.begin(), schema->branches.end());
     pending.insert(pending.end(), schema->prefix_items.begin(), schema->prefix_items.end());
     for (const Schema::Property& property : schema->properties) pending.push_back(property.schema);
