@@ -76,7 +76,7 @@ class Importer {
     auto base = base_path_in(*endpoint.operation);
     if (!base) base = base_path_in(*endpoint.path_item);
     const bool is_usual = !import_.base_path.empty() && base.value_or(import_.base_path) == import_.base_path;
-    translator_.begin_operation();
+    translator_.omissions.clear();
     add_parameters(endpoint, is_usual ? "{{raw.var.base_path}}" : base.value_or(""), source_, translator_);
     add_body(endpoint, source_, translator_);
     credentials_.add_to(endpoint);

@@ -69,7 +69,7 @@ std::optional<std::string> Parts::discriminating_value(const std::string& proper
     const Json& discriminator = member_or_null(*part, "discriminator");
     if (text_at(discriminator, "propertyName") != property && discriminator != Json(property)) continue;
     const Json* branch = taken_branch(member_or_null(*part, member(*part, "oneOf") != nullptr ? "oneOf" : "anyOf"));
-    const std::string name = branch != nullptr ? reference_name(text_at(*branch, "$ref")) : name_;
+    std::string name = branch != nullptr ? reference_name(text_at(*branch, "$ref")) : name_;
     for (const auto& [value, target] : members_of(member_or_null(discriminator, "mapping"))) {
       if (reference_name(to_plain_text(target)) == name) return value;
     }

@@ -104,7 +104,7 @@ class ParameterWriter {
       std::vector<std::string> pairs;
       for (const auto& [key, property] : members_of(member_or_null(resolved, "properties"))) {
         pairs.push_back(percent_encode(key) + (flag_at(parameter, "explode") ? "=" : ",") +
-                        endpoint_.add_input("part", name + "_" + key, without_null(property), true));
+                        endpoint_.add_input("part", fmt::format("{}_{}", name, key), without_null(property), true));
       }
       if (pairs.empty()) throw Unusable("it is an object with no properties");
       return fmt::format("{}", fmt::join(pairs, ","));

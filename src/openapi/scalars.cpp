@@ -14,6 +14,12 @@
 namespace ordeal::openapi {
 namespace {
 
+// Some generators put their numbers in quotes. Null if it is no number either way.
+Json as_number(const Json& value) {
+  const Json read = value.is_string() ? parse_json(string_of(value)).value_or(Json()) : value;
+  return is_number(read) ? read : Json();
+}
+
 template <typename Fits>
 Json examples_of(const Parts& parts, const Fits& fits) {
   constexpr size_t most = 5;
@@ -31,19 +37,19 @@ Json examples_of(const Parts& parts, const Fits& fits) {
 void copy_bound(const Parts& parts, const char* inclusive, const char* exclusive, int inwards, Json& schema) {
   // Generators write the range of a double where they mean no limit.
   constexpr double no_limit = 1e20;
-  const Json* tightest = nullptr;
+  Json tightest;
   bool is_exclusive = false;
   for (const Json* part : parts.schemas()) {
     for (const char* keyword : {inclusive, exclusive}) {
-      const Json& bound = member_or_null(*part, keyword);
+      const Json bound = as_number(member_or_null(*part, keyword));
       if (!is_number(bound) || inwards * to_double(bound) < -no_limit) continue;
-      if (tightest != nullptr && inwards * to_double(bound) < inwards * to_double(*tightest)) continue;
-      tightest = &bound;
+      if (!tightest.is_null() && inwards * to_double(bound) < inwards * to_double(tightest)) continue;
+      tightest = bound;
       is_exclusive = keyword == exclusive || flag_at(*part, exclusive);
     }
   }
-  if (tightest != nullptr) {
-    schema[is_exclusive ? exclusive : inclusive] = *tightest;
+  if (!tightest.is_null()) {
+    schema[is_exclusive ? exclusive : inclusive] = tightest;
   } else if (parts.first("format") == "int32" && schema["type"] == "integer") {
     schema[inclusive] = inwards > 0 ? INT32_MIN : INT32_MAX;
   }
@@ -93,7 +99,8 @@ Json number_schema(const Parts& parts, const std::string& type) {
   copy_bound(parts, "minimum", "exclusiveMinimum", 1, schema);
   copy_bound(parts, "maximum", "exclusiveMaximum", -1, schema);
   const auto fits = [&](const Json& value) { return type == "number" ? value.is_number() : value.is_number_integer(); };
-  if (const Json& step = parts.first("multipleOf"); fits(step) && to_double(step) > 0) schema["multipleOf"] = step;
+  if (const Json step = as_number(parts.first("multipleOf")); fits(step) && to_double(step) > 0)
+    schema["multipleOf"] = step;
   if (schema.size() > 2) {
     const std::string complaint = loader_complaint(object_of("types", object_of("tried", schema)));
     if (!complaint.empty()) throw Unusable(complaint);
@@ -132,8 +139,12 @@ void copy_size_limits(const Parts& parts, const char* least_key, const char* mos
   constexpr double no_limit = 1e9;
   double least = 0;
   double most = no_limit;
-  for (const Json* limit : parts.all(least_key)) least = is_number(*limit) ? std::max(least, to_double(*limit)) : least;
-  for (const Json* limit : parts.all(most_key)) most = is_number(*limit) ? std::min(most, to_double(*limit)) : most;
+  for (const Json* part : parts.schemas()) {
+    if (const Json limit = as_number(member_or_null(*part, least_key)); !limit.is_null())
+      least = std::max(least, to_double(limit));
+    if (const Json limit = as_number(member_or_null(*part, most_key)); !limit.is_null())
+      most = std::min(most, to_double(limit));
+  }
   if (least > most) throw Unusable(fmt::format("`{}` is above `{}`", least_key, most_key));
   if (least > static_cast<double>(largest)) throw Unusable(fmt::format("`{}` is above {}", least_key, largest));
   if (least >= 1) schema[least_key] = static_cast<size_t>(least);

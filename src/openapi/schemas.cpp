@@ -10,11 +10,12 @@
 namespace ordeal::openapi {
 namespace {
 
-constexpr size_t deepest_schema = 40;
+// What lies deeper gets a name and waits its turn, so a long chain of schemas needs no deep stack.
+constexpr size_t deepest_in_place = 12;
 constexpr size_t longest_in_place = 500;  // characters
-// Past so many schemas for one operation, only what is required is translated.
-constexpr size_t ample_schemas = 5'000;
-constexpr size_t most_schemas = 4 * ample_schemas;
+// Past so many schemas, only what is required is translated, and only so much more of that.
+constexpr size_t ample_schemas = 200'000;
+constexpr size_t most_schemas = 2 * ample_schemas;
 // Choices that bear on one value multiply, so later ones keep to one branch.
 constexpr size_t most_crossed_choices = 3;
 
@@ -22,12 +23,18 @@ Json one_of(const Json& branches) { return branches.size() == 1 ? branches.front
 
 }  // namespace
 
-void Translator::begin_operation() {
-  spent_ = 0;
-  omissions.clear();
+Json Translator::translate(const Parts& parts) {
+  Json schema = remembered(parts, 0);
+  // A task's own calls come here too, and leave the rest to the outermost.
+  while (depth_ == 0 && !deferred_.empty()) {
+    const Task task = std::move(deferred_.front());
+    deferred_.pop_front();
+    perform(task);
+    if (!task.translation->failure.empty())
+      omissions.push_back(fmt::format("the content of `{}`: {}", task.translation->name, task.translation->failure));
+  }
+  return schema;
 }
-
-Json Translator::translate(const Parts& parts) { return remembered(parts, 0); }
 
 const Json& Translator::resolve(const Json& schema) const {
   const auto type = types_.find(text_at(schema, "type"));
@@ -47,22 +54,31 @@ Json Translator::remembered(const Parts& parts, size_t choices_made) {
     if (!known->second.failure.empty()) throw Unusable(known->second.failure);
     return known->second.schema.is_null() ? refer_to(known->second, parts) : known->second.schema;
   }
-  if (depth_ == deepest_schema) throw Unusable("its schema is nested too deeply");
-  if (++spent_ > most_schemas) throw Unusable("its schema is too large");
+  if (translations_.size() >= most_schemas) throw Unusable("its schema is too large");
   Translation& translation = translations_[key];
+  const Task task{&translation, parts, choices_made};
+  if (depth_ >= deepest_in_place && (parts.is("object") || parts.is("array") || parts.open_choice() != nullptr)) {
+    deferred_.push_back(task);
+    return refer_to(translation, parts);
+  }
+  perform(task);
+  if (!translation.failure.empty()) throw Unusable(translation.failure);
+  return translation.schema;
+}
+
+void Translator::perform(const Task& task) {
+  Translation& translation = *task.translation;
   Json schema = object_of("type", "object");  // for what has referred to it by the time that it fails
   ++depth_;
   try {
-    schema = fresh(parts, choices_made);
+    schema = fresh(task.parts, task.choices_made);
   } catch (const Unusable& unusable) {
     translation.failure = unusable.what();
   }
   --depth_;
   const bool is_named = !translation.name.empty() || to_text(schema).size() > longest_in_place;
-  translation.schema = is_named ? refer_to(translation, parts) : schema;
+  translation.schema = is_named ? refer_to(translation, task.parts) : schema;
   if (is_named) types_[translation.name] = resolve(schema);
-  if (!translation.failure.empty()) throw Unusable(translation.failure);
-  return translation.schema;
 }
 
 Json Translator::fresh(const Parts& parts, size_t choices_made) {
@@ -80,7 +96,7 @@ Json Translator::of_choice(const Parts& parts, const Json& branches, size_t choi
   Json usable = Json::array();
   std::vector<std::string> failures;
   for (const Json& branch : branches) {
-    if (!usable.empty() && (choices_made >= most_crossed_choices || spent_ > ample_schemas)) break;
+    if (!usable.empty() && (choices_made >= most_crossed_choices || translations_.size() > ample_schemas)) break;
     try {
       Json schema = remembered(parts.with(branch), choices_made + 1);
       if (std::ranges::count(items_of(usable), schema) == 0) usable.push_back(std::move(schema));
@@ -119,7 +135,7 @@ Json Translator::of_property(const Parts& object, const Parts::Property& propert
     throw Unusable("its name is reserved");
   const Parts parts(source_, property.schemas);
   if (parts.flag("readOnly")) return {};
-  if (!property.required && spent_ > ample_schemas) throw Unusable("the schema is too large");
+  if (!property.required && translations_.size() > ample_schemas) throw Unusable("the schema is too large");
   if (const auto value = object.discriminating_value(property.name)) {
     const Json& listed = parts.first("enum");
     const bool is_open =

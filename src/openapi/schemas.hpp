@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "openapi/parts.hpp"
@@ -17,9 +18,7 @@ class Translator {
   // Past the name of a type.
   const Json& resolve(const Json& schema) const;
 
-  // Renews the allowance that keeps one huge schema from taking the others' time.
-  void begin_operation();
-  // Since `begin_operation`.
+  // The optional parts that were left out, each with the reason. A part that is shared is told once.
   std::vector<std::string> omissions;
 
   // Those that `user` leads to, each with a value that ends.
@@ -32,7 +31,14 @@ class Translator {
     std::string failure;
   };
 
+  struct Task {
+    Translation* translation;
+    Parts parts;
+    size_t choices_made;
+  };
+
   Json remembered(const Parts& parts, size_t choices_made);
+  void perform(const Task& task);
   Json fresh(const Parts& parts, size_t choices_made);
   Json of_choice(const Parts& parts, const Json& branches, size_t choices_made);
   Json of_type(const Parts& parts, const std::string& type);
@@ -45,8 +51,8 @@ class Translator {
   std::map<Parts::Schemas, Translation> translations_;
   std::map<std::string, Json> types_;
   std::set<std::string> names_{"string", "integer", "number", "boolean", "null", "array", "object"};
+  std::deque<Task> deferred_;
   size_t depth_ = 0;
-  size_t spent_ = 0;
 };
 
 // Calls `visit` on a plan's schema and every schema inside it, parents first.

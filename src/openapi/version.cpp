@@ -92,15 +92,21 @@ std::vector<std::optional<size_t>> match_items(Version& old_version, const Json&
   constexpr int shallow = 3;
   std::vector<std::optional<size_t>> partners(old_list.size());
   std::vector<bool> taken(new_list.size());
-  const auto match_by = [&](const auto& key_of) {
+  const auto match_by = [&](const auto& key_of, bool only_unique = false) {
     std::multimap<std::string, size_t> free;
     for (size_t at = 0; at < new_list.size(); ++at) {
       if (!taken[at]) free.emplace(key_of(new_version, new_list[at]), at);
     }
+    std::multimap<std::string, size_t> wanting;
     for (size_t at = 0; at < old_list.size(); ++at) {
-      const std::string key = partners[at] ? "" : key_of(old_version, old_list[at]);
+      if (!partners[at]) wanting.emplace(key_of(old_version, old_list[at]), at);
+    }
+    for (const auto& [key, at] : wanting) {
       const auto partner = free.lower_bound(key);
       if (key.empty() || partner == free.end() || partner->first != key) continue;
+      if (only_unique && (std::next(partner) != free.upper_bound(key) ||
+                          std::next(wanting.lower_bound(key)) != wanting.upper_bound(key)))
+        continue;
       partners[at] = partner->second;
       taken[partner->second] = true;
       free.erase(partner);
@@ -113,6 +119,7 @@ std::vector<std::optional<size_t>> match_items(Version& old_version, const Json&
   if (place == Place::keywords)
     match_by([](Version& version, const Json& item) { return version.parameter_key(item); });
   if (!is_ordered(place)) {
+    match_by([&](Version& version, const Json& item) { return print(version, item, shallow); }, true);
     match_by([&](Version& version, const Json& item) { return print(version, item, deep) + text_at(item, "$ref"); });
     match_by([&](Version& version, const Json& item) { return print(version, item, deep); });
     match_by([](Version& /*version*/, const Json& item) { return text_at(item, "$ref"); });

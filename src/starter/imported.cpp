@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "core/bytes.hpp"
 
 namespace ordeal {
@@ -64,8 +66,7 @@ void apply_import(const openapi::Import& import, StarterModel& model, std::vecto
   if (!import.types.empty()) model.types = {"types", import.types, "Schemas that are large, or that hold themselves."};
 
   if (import.operations.empty()) to_do.emplace_back("write the `operations`; the document has none that can be used");
-  std::vector<std::string> names;
-  for (const auto& var : import.credentials) names.push_back(var.first);
+  const auto names = std::views::keys(import.credentials);
   if (!names.empty()) to_do.push_back(fmt::format("put credentials in `vars`: {}", fmt::join(names, ", ")));
   if (import.state.empty() && !import.operations.empty())
     to_do.emplace_back(

@@ -69,6 +69,14 @@ class StarterWriter {
     for (const Role role : both_roles) {
       draft_.push_back({role_name(role), object_of("run", command_of(role)), std::exchange(advice, {})});
     }
+    const auto hides_port = [&](const DraftEntry& side) {
+      const std::string command = openapi::text_at(side.value, "run");
+      return !command.empty() && command.find("{{port}}") == std::string::npos &&
+             command.find("PORT") == std::string::npos;
+    };
+    if (has_command() && transport_ == Driver::Transport::socket && std::ranges::any_of(draft_, hides_port)) {
+      starter_.to_do.emplace_back("unless the server listens on $PORT, put {{port}} in its command");
+    }
   }
 
   void add_service() {

@@ -7,6 +7,7 @@ import sys
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from documents import parse_commented_json, schema_complaints
 from harness import SERVICES, event_names, ordeal, write_json
 from services.lending import DOCUMENT
 
@@ -35,6 +36,7 @@ def test_what_is_commented_out_loads_too(tmp_path, driver):
     plan = tmp_path / "plan.json"
     text, count = re.subn(r'(?m)^( +)// (?=["} ])', r"\1", plan.read_text())
     assert count >= 2
+    assert schema_complaints("plan", parse_commented_json(text)) == []
     plan.write_text(text)
     fuzz(plan, "--stories", 1, "--length", 1, expect=3, cwd=tmp_path)
 
@@ -60,6 +62,7 @@ def test_commands_run_from_where_they_were_typed(tmp_path):
     (tmp_path / "serve.sh").write_text(python("catch_all.py"))
     run = ordeal("init", "--old", "sh serve.sh", "-o", "a b/q.json", "--json", expect=0, cwd=tmp_path)
     assert "give `new` a command of its own" in run.json["to_do"][0]
+    assert "put {{port}} in its command" in run.json["to_do"][1]
     fuzz("a b/q.json", "--stories", 1, expect=0, cwd=tmp_path)
 
 
@@ -91,7 +94,9 @@ def test_a_document_and_two_commands_are_enough_for_a_finding(tmp_path):
     run = ordeal("init", "--openapi", "api.json", "--old", server, "--new", f"{server} sloppy", expect=0, cwd=tmp_path)
     assert "4 operations and 1 state probe" in run.stdout
     assert "put credentials in `vars`: card" in run.stdout
-    assert "library.invalid" not in (tmp_path / "plan.json").read_text()
+    text = (tmp_path / "plan.json").read_text()
+    assert "library.invalid" not in text
+    assert schema_complaints("plan", parse_commented_json(text)) == []
     flags = ("--set", "card=valid", "--max-findings", 1, "--no-faults", "--attempts", 2)
     [finding] = fuzz("plan.json", *flags, expect=1, cwd=tmp_path).findings
     assert event_names({"story": tmp_path / finding["story"]}) == ["post_books", "lend", "giveBack"]

@@ -40,7 +40,7 @@ Json body_args(const std::string& schema, const std::string& schemas = "{}") {
 }
 
 TEST(OpenApiImport, MergesAllOfAndLeavesOutWhatOnlyRepliesHold) {
-  EXPECT_THAT(body_args("{allOf: [{$ref: '#/components/schemas/A'}, {required: [n], properties: {n: {maximum: 5}}}]}",
+  EXPECT_THAT(body_args("{allOf: [{$ref: '#/components/schemas/A'}, {required: [n], properties: {n: {maximum: '5'}}}]}",
                         "{A: {required: [id], properties: {id: {readOnly: true}, s: {type: string, nullable: true},"
                         " n: {type: integer, minimum: 0, exclusiveMinimum: true, maximum: 9}}}}"),
               IsJson(R"({"n": {"type": "integer", "exclusiveMinimum": 0, "maximum": 5},
@@ -77,7 +77,8 @@ TEST(OpenApiImport, SharedSchemasDoNotMultiply) {
   }
   const auto import = import_with_body("{$ref: '#/components/schemas/S0'}", schemas + "}");
   ASSERT_EQ(import.operations.size(), 1U);
-  EXPECT_LT(to_text(import.types).size(), 50'000U);
+  EXPECT_THAT(import.operations[0].omissions, IsEmpty());
+  EXPECT_LT(to_text(import.types).size(), 100'000U);
 }
 
 TEST(OpenApiImport, SkipsByNameWhatItCannotSend) {

@@ -3,6 +3,7 @@
 #include "compare/comparer.hpp"
 #include "core/bytes.hpp"
 #include "openapi/meaning.hpp"
+#include "openapi/reading.hpp"
 #include "support.hpp"
 
 namespace ordeal::test {
@@ -112,6 +113,24 @@ TEST(OpenApiMeaning, ReadsYamlInAReply) {
   EXPECT_THAT(changes_between(as_json, reply("swagger: '2.0'\npaths: {}", "2")), ElementsAre("removed: GET /a"));
   EXPECT_THAT(interface_mismatches(as_json, reply("swagger: [", "1")), Not(IsEmpty()));
   EXPECT_THAT(interface_mismatches(json(R"({"description": "a"})"), json(R"({"description": "b"})")), Not(IsEmpty()));
+}
+
+TEST(OpenApiMeaning, NoticesAWrongValueAnywhere) {
+  const Json whole = orders_api_with(R"({"info": null})");
+  size_t places = 0;
+  visit_values(whole, [&](const Json& /*value*/) { ++places; });
+  for (size_t place = 1; place < places; ++place) {
+    for (const char* wrong : {"null", "7", "[[]]", R"({"allOf": [{"$ref": "#/paths"}]})", R"({"$ref": "#/openapi"})"}) {
+      Json document = whole;
+      size_t at = 0;
+      visit_values(document, [&](Json& value) {
+        if (at++ == place) value = json(wrong);
+      });
+      if (!openapi::is_document(document)) continue;
+      EXPECT_THAT(interface_mismatches(whole, document), Not(IsEmpty())) << to_text(document);
+      EXPECT_THAT(interface_mismatches(document, whole), Not(IsEmpty())) << to_text(document);
+    }
+  }
 }
 
 // Each schema names the next twice, and the last the first: written out, there would be no end to it.
