@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 from command_tree import commands, flags
+from documents import read_document, schema_complaints
 from harness import BUILD, PLANS, ROOT, ordeal, write_json
 from manual import PAGES, assert_shows, blocks, command_lines, prose, shell
 
@@ -29,6 +30,14 @@ def test_commands_and_flags_exist(page):
         assert command in commands() or command in flags(), call
         for word in words:
             assert not re.match("--?[a-z]", word) or word.partition("=")[0] in flags(command), call
+
+
+def test_the_reference_names_every_command_and_flag():
+    manual = "".join(map(prose, PAGES))
+    for command in commands():
+        assert re.search(rf"`(ordeal )?{command}\b", prose("docs/commands.md")), command
+        for flag in set(flags(command)) - {"-h", "--output"}:
+            assert re.search(rf"[` ]{flag}\b", manual), f"{command} {flag}"
 
 
 @pytest.fixture
@@ -92,3 +101,14 @@ def test_the_one_line_server_of_the_protocol_page_serves(tmp_path):
     event = {"op": "add", "args": {"a": 1, "b": 2}, "expect": {"outcome": {"value": 3}}}
 
     ordeal("replay", write_json(tmp_path / "story.json", {"plan": "plan.json", "events": [event]}), expect=0)
+
+
+@pytest.mark.parametrize("line", [line for page in PAGES for line in typed_lines(page) if "ordeal init " in line])
+def test_init_writes_a_valid_plan(line, tmp_path):
+    (tmp_path / "build").symlink_to(BUILD)
+    document = {"openapi": "3.0.3", "paths": {"/things": {"get": {"responses": {"200": {"description": "All"}}}}}}
+    write_json(tmp_path / "openapi.yaml", document)
+
+    shell(line, tmp_path)
+
+    assert schema_complaints("plan", read_document(tmp_path / "plan.json")) == []

@@ -210,3 +210,10 @@ def test_the_stories_of_a_fresh_finding_are_valid(tmp_path):
     saved = [read_json(file) for file in tmp_path.glob("findings/*/*.json")]
     assert any("mismatch" in story and story["events"] for story in saved)
     assert [schema_complaints("story", story) for story in saved] == [[]] * len(saved)
+
+
+@pytest.mark.parametrize("name", ["plan.json", "plan.yaml"])
+@pytest.mark.parametrize("driver", DEFINITIONS["side"]["properties"]["driver"]["anyOf"][0]["enum"])
+def test_starter_plans_are_valid(driver, name, tmp_path):
+    ordeal("init", "--driver", driver, "-o", name, cwd=tmp_path, expect=0)
+    assert schema_complaints("plan", read_document(tmp_path / name)) == []
