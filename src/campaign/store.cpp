@@ -86,7 +86,9 @@ void Store::save_corpus(const Knowledge& knowledge) const {
 void Store::load_corpus(Knowledge& knowledge) const {
   const fs::path file = folder_ / "corpus.json";
   if (!fs::exists(file)) return;
-  const auto corpus = parse_json(read_file(file, max_document_bytes).value_or(""));
+  // A run limits its events, and not their size, so it may write more than a plan or a story could hold.
+  constexpr size_t largest_corpus = size_t{1} << 30U;
+  const auto corpus = parse_json(read_file(file, largest_corpus).value_or(""));
   if (!corpus || !same_value(member_or_null(*corpus, "ordeal"), format_version)) {
     throw BadInput(file.string() + " is not a corpus that this release reads", "remove it, or choose another --out");
   }

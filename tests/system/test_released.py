@@ -54,6 +54,14 @@ def test_a_fixture_passes_and_is_recorded_as_it_was(home):
     assert holds(read_json(home / "fixture.json"), read_json(RELEASED / "fixture.json"))
 
 
+def test_a_corpus_may_be_larger_than_a_story(home):
+    corpus = home / "out/corpus.json"
+    entries = len(read_json(corpus)["entries"])
+    corpus.write_text(" " * (33 << 20) + corpus.read_text())
+    run(home, *FUZZ, "--out", "out", expect=1)
+    assert len(read_json(corpus)["entries"]) >= entries > 0
+
+
 def test_a_result_is_reported_whole(home):
     reports = ("--html", "report.html", "--markdown", "report.md", "--junit", "report.xml")
     stored = read_json(home / "out/result.json")
