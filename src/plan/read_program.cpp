@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <filesystem>
 
@@ -94,7 +95,9 @@ void read_stub(PlanReading& reading, const Field& field, Link& link) {
     route.expect_keys({"status", "headers", "body"});
     route["headers"].members();
     const Json& status = route["status"].json();
-    if (!status.is_string() && route["status"].count(200, 200) > 599) route["status"].complain("no such HTTP status");
+    static const RE2 status_text(R"((?s)\s*[2-5]\d\d(\D.*)?|.*\{\{.*)");
+    if (status.is_string() ? !RE2::FullMatch(string_of(status), status_text) : route["status"].count(200, 200) > 599)
+      route["status"].complain("no such HTTP status");
     link.stub.push_back({route.key(), reading.templates.read(route, {})});
   }
   // The most specific route answers, wherever it stands.

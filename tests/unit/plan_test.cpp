@@ -67,6 +67,7 @@ TEST(PlanDiagnostics, SayWhatIsWrong) {
       {R"({"types": {"t": {"properties": {"t": "t"}, "required": ["t"]}}})", "the type `t` never ends"},
       {R"({"faults": {"f": {"kind": "timeout"}}})", "`link` is missing"},
       {R"({"faults": {"f": {"kind": "damage", "file": "../x"}}})", "a fault's files are relative to {{dir}}"},
+      {R"({"links": {"db": {"stub": {"*": {"status": "OK"}}}}})", "no such HTTP status"},
       {R"({"links": {"db": {"stub": {}}}, "faults": {"f": {"kind": "crash", "link": "db"}}})",
        "`crash` needs a process, and the link `db` has no `run`"},
       {R"({"state": {"s": {"keyspace": true}}})", "is for the resp driver"},
