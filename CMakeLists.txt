@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ordeal VERSION 0.1.0 DESCRIPTION "A stateful differential fuzzer with fault injection" LANGUAGES C CXX)
+project(ordeal VERSION 0.2.0 DESCRIPTION "A stateful differential fuzzer with fault injection" LANGUAGES C CXX)
 
 option(ORDEAL_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ORDEAL_TESTS "Build the tests, and the examples that they run" OFF)

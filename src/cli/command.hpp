@@ -37,7 +37,6 @@ class Common {
   RunSettings settings() const;
   // Prints the result, and gives its exit code.
   int print(const Result& result) const;
-  bool wants_json() const { return json_; }
 
  private:
   CLI::App& command_;
