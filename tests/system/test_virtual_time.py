@@ -152,7 +152,10 @@ def unreachable(request, tmp_path):
     client, peer = "http://127.0.0.1:{{port}}", "http://127.0.0.1:{{port.peer}}"
     run = f"etcd --listen-client-urls {client} --advertise-client-urls {client} --listen-peer-urls {peer}"
     run += f" --initial-advertise-peer-urls {peer} --initial-cluster default={peer}"
-    return {"driver": "http", "cwd": "{{dir}}", "run": run, "timeout": "1m"}, "GET /version", "`etcd` is a Go program"
+    # For a moment after it starts, etcd has not decided its cluster's version.
+    ready = {"send": "GET /version", "until": '.outcome.body.etcdcluster | startswith("3")', "within": "2m"}
+    service = {"driver": "http", "cwd": "{{dir}}", "run": run, "timeout": "1m", "ready": ready}
+    return service, "GET /version", "`etcd` is a Go program"
 
 
 def test_an_unreachable_program_runs_in_real_time_and_refuses_a_clock_fault(unreachable, tmp_path):
