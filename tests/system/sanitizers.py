@@ -6,7 +6,9 @@ import pytest
 from harness import BUILD
 
 _CACHE = BUILD / "CMakeCache.txt"
-SANITIZED = _CACHE.exists() and bool(re.search(r"^ORDEAL_SANITIZE:STRING=.", _CACHE.read_text(), re.MULTILINE))
+_NAMES = "".join(re.findall(r"^ORDEAL_SANITIZE:STRING=(.*)", _CACHE.read_text() if _CACHE.exists() else "", re.M))
+SANITIZED = bool(_NAMES)
 
 links_the_library = pytest.mark.skipif(SANITIZED, reason="the library would need its sanitizer's runtime")
+signals_a_stuck_run = pytest.mark.skipif("thread" in _NAMES, reason="TSan holds a signal back until fputs returns")
 caps_address_space = pytest.mark.skipif(SANITIZED, reason="a sanitizer reserves terabytes of address space")

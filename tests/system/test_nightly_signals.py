@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 from harness import ORDEAL, ordeal, read_json, wait_until
 from nightly import SEVEN, SHORT, Watched, story_for, tally_plan
+from sanitizers import signals_a_stuck_run
 
 UNRULY = ("--set", "new=seven,forks,stubborn")
 
@@ -128,6 +129,7 @@ def test_a_second_signal_gives_up_confirming_and_leaves_the_mismatch_for_the_nex
     assert ordeal("fuzz", tmp_path / "tally.json", *UNRULY, *flags, expect=1).findings[0]["event"] == SEVEN
 
 
+@signals_a_stuck_run
 def test_a_third_signal_ends_a_run_that_cannot_end_by_itself(tmp_path):
     # Nobody reads this pipe, and it is full, so the run is stuck as soon as it prints.
     unread, full = os.pipe2(os.O_NONBLOCK)
