@@ -92,6 +92,11 @@ std::vector<KnownDifference> differences_of(const std::string& id, const Story& 
   for (const Json& signature : member_or_null(story.mismatch, "with")) {
     differences.push_back({id, to_plain_text(signature), story.events, accepted});
   }
+  // These are only listed with the finding. Whoever accepts one header has not accepted the others.
+  if (accepted) return differences;
+  for (const Json& signature : member_or_null(story.mismatch, "beside")) {
+    differences.push_back({id, to_plain_text(signature), story.events, false});
+  }
   return differences;
 }
 

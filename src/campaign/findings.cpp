@@ -1,6 +1,7 @@
 #include "campaign/findings.hpp"
 
 #include "openapi/meaning.hpp"
+#include "replay/in_header.hpp"
 
 namespace ordeal {
 namespace {
@@ -83,6 +84,13 @@ Story make_reproducer(const Session& session, const Judgement& judgement, bool m
     std::set<std::string> signatures;
     for (const Mismatch& other : judgement.also) signatures.insert(other.signature);
     if (!signatures.empty()) story.mismatch["with"] = signatures;
+  } else if (is_in_header(judgement.mismatch)) {
+    // Another framework changes a dozen headers at once. Confirming each by itself would leave no time to search.
+    std::set<std::string> signatures;
+    for (const Mismatch& other : judgement.also) {
+      if (is_in_header(other)) signatures.insert(other.signature);
+    }
+    if (!signatures.empty()) story.mismatch["beside"] = signatures;
   }
   return story;
 }

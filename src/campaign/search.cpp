@@ -56,6 +56,7 @@ class Search {
           fmt::format("in {}, {}", count_of(failed_starts_, "story", "stories"), last_start_failure_);
       failed_starts_ * 10 >= run_.result.tally.stories ? run_.doubt(text) : run_.result.notes.push_back(text);
     }
+    note_early_ends();
   }
 
  private:
@@ -150,6 +151,7 @@ class Search {
     failures_in_a_row_ = 0;
     run_.result.tally.add(trace.tally);
     session_.count_excuses(trace.excused);
+    if (trace.state_forked && trace.mismatches.empty()) ++parted_stories_;
     if (settings_.feedback)
       knowledge_.learn(trace.story.events, trace.circumstances, trace.experiences, trace.state_forked);
     auto& notes = run_.result.notes;
@@ -159,6 +161,16 @@ class Search {
         trace.mismatches.empty() && !trace.state_forked && !trace.cut_short && !trace.ended_by_crash;
     if (session_.plan().until && ran_its_course && !trace.met_until) report_endless(trace);
     return true;
+  }
+
+  // Otherwise a run in which no story got past its first write would look like a thorough one.
+  void note_early_ends() {
+    const size_t stories = run_.result.tally.stories;
+    if (2 * parted_stories_ <= stories) return;
+    run_.result.notes.push_back(
+        fmt::format("{} of {} ended where a known or accepted difference left the sides in different states, so what "
+                    "comes after it was not searched. A rule in `compare`, such as `alias` for ids, lets them go on",
+                    parted_stories_, count_of(stories, "story", "stories")));
   }
 
   void report_endless(const Trace& trace) {
@@ -196,6 +208,7 @@ class Search {
   size_t next_index_;
   bool pipelines_ = settings_.pipelining;  // until it may have changed what a side said
   size_t failed_starts_ = 0;
+  size_t parted_stories_ = 0;
   size_t failures_in_a_row_ = 0;
   std::string last_start_failure_;
   bool saw_endless_story_ = false;

@@ -59,7 +59,12 @@ Status Result::status() const {
 }
 
 const char* Result::verdict_on(Contract contract) const {
-  if (std::ranges::count(findings, contract, &Finding::contract) > 0) return "diverged";
+  // A difference that is only listed beside another is still no match. After a fault, all of them are `recovery`'s.
+  const auto breaks_it = [&](const Finding& finding) {
+    return finding.contract == contract || (finding.contract != Contract::recovery &&
+                                            std::ranges::count(finding.also, contract, &Mismatch::observed_in) > 0);
+  };
+  if (std::ranges::any_of(findings, breaks_it)) return "diverged";
   return tally.checked.contains(contract) ? "matched" : "not_checked";
 }
 

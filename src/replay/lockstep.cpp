@@ -5,6 +5,7 @@
 #include "compare/signature.hpp"
 #include "core/json_text.hpp"
 #include "plan/secrets.hpp"
+#include "replay/in_header.hpp"
 
 namespace ordeal {
 
@@ -216,7 +217,9 @@ void Lockstep::judge(const Step& step, std::vector<Mismatch> mismatches) {
   const bool one_side_is_down = is_down(Role::old_side) != is_down(Role::new_side);
   for (Mismatch& mismatch : mismatches) {
     auto excuse = find_excuse(plan_, *options_.known, trace_.story, mismatch, step, input);
-    const bool forks = excuse && (mismatch.observed_in() == Contract::state || one_side_is_down);
+    // A probe's headers may differ from the first event on, and would then end every story there.
+    const bool is_in_data = mismatch.observed_in() == Contract::state && !is_in_header(mismatch);
+    const bool forks = excuse && (is_in_data || one_side_is_down);
     trace_.state_forked = trace_.state_forked || forks;
     over_ = over_ || ((!excuse || forks) && !options_.past_mismatches);
     if (!excuse) {

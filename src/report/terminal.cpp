@@ -87,11 +87,12 @@ void write_coverage(Page& page, const Result& result) {
       if (use.worked > 0) continue;
       names.push_back(name);
       if (!in_full) continue;
-      page.paragraph("idle: ",
-                     use.tried == 0
-                         ? fmt::format("the {} {} could never be chosen", what, name)
-                         : fmt::format("the {} {} {} in {}", what, name, lack, count_of(use.tried, "try", "tries")),
-                     Page::Style::yellow);
+      page.paragraph(
+          "idle: ",
+          use.tried == 0
+              ? fmt::format("the {} {} was never chosen: it was not possible, or time ran out first", what, name)
+              : fmt::format("the {} {} {} in {}", what, name, lack, count_of(use.tried, "try", "tries")),
+          Page::Style::yellow);
       if (!use.sample.is_null()) page.paragraph("      ", describe_value(use.sample), Page::Style::plain, 3);
     }
     if (in_full && !uses.empty())

@@ -84,8 +84,12 @@ void write_differences(Page& page, const Finding& finding) {
     }
   }
   for (size_t at = 0; at < std::min(finding.also.size(), most_others); ++at) write_values(page, finding.also[at], ran);
-  if (finding.also.size() > most_others)
-    page.line("  and " + count_of(finding.also.size() - most_others, "more difference"));
+  if (finding.also.size() <= most_others) return;
+  std::vector<std::string> places;
+  for (size_t at = most_others; at < finding.also.size(); ++at) places.push_back(format_path(finding.also[at].path));
+  constexpr size_t most_lines = 12;
+  page.paragraph("  ", fmt::format("and {}: {}", count_of(places.size(), "more difference"), fmt::join(places, ", ")),
+                 Style::plain, most_lines);
 }
 
 // For an interface they list the operations that have changed, which is what its reader wants first.
@@ -96,6 +100,8 @@ void write_evidence(Page& page, const Finding& finding) {
   if (finding.replays > 0) {
     text = fmt::format("shrunk from {} in {}{}; ", count_of(finding.original_length, "event"),
                        count_of(finding.replays, "replay"), finding.minimal ? "" : ", cut short");
+  } else if (finding.history == "new" && !finding.minimal && finding.length > 1) {
+    text = "not shrunk, which `ordeal shrink` can do; ";
   }
   page.line(fmt::format("  {}{}{}", text, describe_attempts(finding.attempted, finding.reproduced),
                         finding.flaky ? " (flaky)" : ""));

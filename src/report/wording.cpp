@@ -40,7 +40,13 @@ std::string what_differs(const Finding& finding, const ShownStep* last) {
     if (last->kinds[role] == "start") return fmt::format("{} does not start again", role_name(role));
     return fmt::format("{} fails on {}", event, role_name(role));
   }
-  return event + " answers differently";
+  if (last != nullptr && last->kinds.old_side != last->kinds.new_side)
+    return fmt::format("{} gives {} on old and {} on new", event, last->kinds.old_side, last->kinds.new_side);
+  // The place tells one operation's findings apart.
+  constexpr std::string_view root = ".outcome.";
+  if (!mismatch.general_path.starts_with(root) || mismatch.general_path == ".outcome.value")
+    return event + " answers differently";
+  return fmt::format("{} differs in {}", event, mismatch.general_path.substr(root.size()));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ StarterModel http_model() {
                    R"({"args": {"path": ["/", "/health", "/healthz", "/status"]}, "send": "GET {{raw.arg.path}}"})")}),
       .probes = {suggested("interface", R"({"send": "GET /openapi.json"})",
                            "Compared once. OpenAPI documents are compared for their meaning."),
-                 suggested("state", R"({"items": {"send": "GET /items"}})", state_advice)}};
+                 suggested("state", R"({"items": {"send": "GET /items", "view": ".body"}})", state_advice)}};
 }
 
 StarterModel stdio_model() {
