@@ -170,6 +170,7 @@ bool Signal::wait(Deadline deadline) {
 }
 
 void Signal::notify() {
+  ++this_loop->notifications;
   for (Waiter* waiter : waiters_) {
     waiter->notified = true;
     (waiter->fiber != nullptr ? waiter->fiber->has_news : this_loop->own_stack_has_news) = true;
@@ -186,8 +187,10 @@ void yield_turn() {
 }
 
 bool is_loop_idle() {
-  // News for the caller itself wakes nobody, since it is not waiting just now.
-  if (this_loop->io.poll() > 0) return false;
+  // News for the caller itself wakes nobody, since it is not waiting just now. The timer's handlers are no news.
+  const uint64_t before = this_loop->notifications;
+  this_loop->io.poll();
+  if (this_loop->notifications != before) return false;
   return !this_loop->own_stack_has_news && std::ranges::none_of(this_loop->ready, &Task::Fiber::has_news);
 }
 

@@ -19,6 +19,7 @@ struct Loop::State {
   std::deque<Task::Fiber*> ready;
   Task::Fiber* running = nullptr;  // null on the thread's own stack
   bool own_stack_has_news = false;
+  uint64_t notifications = 0;
   std::vector<boost::context::stack_context> spare_stacks;
   const std::atomic<bool>* abort = nullptr;
 
