@@ -25,6 +25,12 @@ StartFile read_start_file(PlanReading& reading, const Field& field) {
     file.templated = string_of(field.json()).find("{{") != std::string::npos;
     return file;
   }
+  const bool may_be_misspelt = field.json().size() == 1 && field.json().front().is_string();
+  if (!field["template"] && !field["copy"] && !may_be_misspelt) {
+    field.complain(R"(a file is its text, {"template": FILE} or {"copy": FILE_OR_FOLDER})",
+                   "to write JSON, put it in a file, or in quotes");
+    return file;
+  }
   const std::string how = field.expect_keys({"template", "copy"}) ? field.exactly_one_of({"template", "copy"}) : "";
   if (how.empty()) return file;
   const std::string source = std::filesystem::path(reading.plan.dir) / field[how].text();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/json_text.hpp"
+#include "core/observation.hpp"
 #include "report/summary.hpp"
 #include "report/wording.hpp"
 
@@ -121,6 +122,21 @@ void write_performance(Page& page, const Performance& performance) {
                  performance.within_budget ? Page::Style::plain : Page::Style::red);
 }
 
+// Two frameworks word every error page differently, and each operation and status then has a finding of its own.
+void suggest_rule_for_error_pages(Page& page, const Result& result) {
+  constexpr ptrdiff_t many = 4;
+  const auto is_in_error_page = [](const Finding& finding) {
+    if (finding.steps.empty() || !starts_with(finding.mismatch.path, {"outcome", "body"})) return false;
+    return !is_success(member_or_null(finding.steps.back().observations.old_side, "outcome"));
+  };
+  const ptrdiff_t count = std::ranges::count_if(result.findings, is_in_error_page);
+  if (count < many) return;
+  page.gap();
+  page.paragraph("hint: ",
+                 fmt::format("{} findings are in the bodies of errors. If those may differ, add to `compare`:", count));
+  page.line(R"(  {"at": ".outcome.body", "when": ".outcome.status >= 400", "ignore": true})");
+}
+
 void write_notes(Page& page, const Result& result) {
   page.gap();
   for (const std::string& note : result.notes) page.paragraph("note: ", note);
@@ -138,7 +154,9 @@ void write_verdict(Page& page, const Result& result) {
     if (!names.empty()) page.line(fmt::format("{:<13}{}", std::string(verdict) + ":", fmt::join(names, ", ")));
   }
   const Status status = result.status();
-  page.paragraph("", fmt::format("{}: {}", status_name(status), describe_run(result)),
+  // Its search runs old on both sides, so a pass says nothing of new.
+  const char* scope = result.command == "check" ? "the plan alone was checked; " : "";
+  page.paragraph("", fmt::format("{}: {}{}", status_name(status), scope, describe_run(result)),
                  status == Status::divergent ? Page::Style::red
                  : result.exit_code() == 0   ? Page::Style::green
                                              : Page::Style::yellow);
@@ -163,6 +181,7 @@ std::string result_to_terminal(const Result& result, bool colour) {
     }
     for (const Finding* finding : group) write_finding(page, *finding);
   }
+  suggest_rule_for_error_pages(page, result);
   write_replayed(page, result);
   write_set_aside(page, result);
   write_coverage(page, result);

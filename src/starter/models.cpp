@@ -39,6 +39,8 @@ StarterModel http_model() {
       .run_advice = server_advice,
       .service = {suggested("ready", R"({"send": "GET /health", "within": "60s"})",
                             "A side is ready once its port accepts, within 30s. If that is too early or too short:"),
+                  suggested("files", R"({"settings.json": "{\"port\": {{port}}}"})",
+                            "Written into {{dir}} before it starts:"),
                   suggested_wipe(R"({"send": "POST /reset"})")},
       .operations = operations_of(
           {suggested("create", R"({"args": {"name": {"type": "string", "maxLength": 20}},

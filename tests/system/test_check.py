@@ -27,6 +27,13 @@ def test_a_sound_plan_passes_with_its_cost(lab):
     assert not (lab.folder / ".ordeal").exists()
 
 
+def test_a_pass_says_that_it_is_no_verdict_on_new(lab):
+    lab.plan("def get(): return new", "get", story=SHORT)
+    text = lab.run("check", lab.plan_file, expect=0).stdout
+    assert "old and new differ" in text
+    assert "no_divergence_observed: the plan alone was checked" in text
+
+
 def test_idle_operations_idle_faults_and_noise_are_named(lab):
     # The pause keeps the search from spinning while it waits for `refuse` to succeed.
     script = """

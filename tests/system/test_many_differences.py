@@ -1,5 +1,8 @@
 """Sides that differ in many places at once, as after a change of framework."""
 
+import json
+import re
+
 from services.lab import op
 
 HEADERS = [f"x-{letter}" for letter in "abcdefgh"]
@@ -74,3 +77,16 @@ def test_a_note_says_when_stories_end_at_an_accepted_difference_in_state(lab):
     assert any(note.startswith("3 of 3 stories ended") for note in fuzz(lab, expect=0)["notes"])
     lab.plan(script, "create", compare=[{"at": ".state.ids", "alias": True}], **keys)
     assert fuzz(lab, expect=0)["notes"] == []
+
+
+def test_the_rule_that_is_suggested_for_error_pages_settles_them(lab):
+    script = """
+        def page(request): return Raw(b"HTTP/1.1 404 X\\r\\nContent-Length: 3\\r\\n\\r\\n" + (b"new" if new else b"old"))
+        def total(request): return 0
+    """
+    operations = {name: {"send": "GET /page"} for name in "abcd"} | {"total": {"send": "GET /total"}}
+    lab.plan(script, operations, driver="http")
+    flags = ("fuzz", lab.plan_file, "--seed", 1, "--stories", 10, "--attempts", 1, "--no-shrink", "--length", 10)
+    rule = re.search(r"hint: 4 findings .*?(\{.*?\})", lab.run(*flags, expect=1).stdout, re.DOTALL)[1]
+    lab.plan(script, operations, driver="http", compare=[json.loads(rule)])
+    lab.run(*flags, expect=0)

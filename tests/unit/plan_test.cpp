@@ -68,6 +68,7 @@ TEST(PlanDiagnostics, SayWhatIsWrong) {
       {R"({"faults": {"f": {"kind": "timeout"}}})", "`link` is missing"},
       {R"({"faults": {"f": {"kind": "damage", "file": "../x"}}})", "a fault's files are relative to {{dir}}"},
       {R"({"links": {"db": {"stub": {"*": {"status": "OK"}}}}})", "no such HTTP status"},
+      {R"({"service": {"files": {"db.json": {"posts": []}}}})", "a file is its text"},
       {R"({"links": {"db": {"stub": {}}}, "faults": {"f": {"kind": "crash", "link": "db"}}})",
        "`crash` needs a process, and the link `db` has no `run`"},
       {R"({"state": {"s": {"keyspace": true}}})", "is for the resp driver"},
