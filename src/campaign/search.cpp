@@ -100,7 +100,7 @@ class Search {
         ++story;
         continue;
       }
-      Trace trace = story->get();
+      Trace trace = Workers::take(*story);
       const size_t rules = story->rules;
       if (trace.pipeline_failed) {
         pipelines_ = false;

@@ -53,7 +53,7 @@ std::vector<Trace> Run::collect(std::vector<std::future<Trace>> futures, const s
   }
   std::vector<Trace> traces;
   traces.reserve(futures.size());
-  for (auto& future : futures) traces.push_back(future.get());
+  for (auto& future : futures) traces.push_back(Workers::take(future));
   return traces;
 }
 

@@ -81,6 +81,12 @@ std::future<Trace> Workers::start(Job job) {
   return future;
 }
 
+Trace Workers::take(std::future<Trace>& future) {
+  Trace trace = future.get();
+  if (trace.thrown) std::rethrow_exception(trace.thrown);
+  return trace;
+}
+
 void Workers::serve(Worker& worker) {
   std::optional<Loop> loop;
   StageHolder stage(prepared_);
@@ -91,14 +97,14 @@ void Workers::serve(Worker& worker) {
     Queued queued = std::move(*worker.given);
     worker.given.reset();
     lock.unlock();
-    std::optional<Trace> trace;
-    std::exception_ptr failure;
+    Trace trace;
     std::vector<std::string> remarks;
     try {
       if (!loop) loop.emplace(&worker.aborted);
       trace = stage.run(queued.job, worker.overlaps, remarks);
     } catch (...) {
-      failure = std::current_exception();
+      // Not in the promise, which would share it between the threads in a way that TSan cannot follow.
+      trace.thrown = std::current_exception();
     }
     lock.lock();
     remarks_.insert(remarks.begin(), remarks.end());
@@ -110,7 +116,7 @@ void Workers::serve(Worker& worker) {
       worker.given = std::move(queue_.front());
       queue_.pop_front();
     }
-    trace ? queued.promise.set_value(std::move(*trace)) : queued.promise.set_exception(std::exchange(failure, nullptr));
+    queued.promise.set_value(std::move(trace));
     ++ended_;
     news_.notify_all();
   }

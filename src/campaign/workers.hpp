@@ -27,8 +27,10 @@ class Workers {
   Workers& operator=(const Workers&) = delete;
   ~Workers();
 
-  // The future throws what the job threw. An aborted job gives an empty trace that is `cut_short`.
+  // An aborted job gives an empty trace that is `cut_short`.
   std::future<Trace> start(Job job);
+  // Its trace; or it throws what the job threw.
+  static Trace take(std::future<Trace>& future);
   // For before the first job.
   void limit_to(size_t most) { most_ = most; }
   // Ends every job that is running or waiting, at its next wait.

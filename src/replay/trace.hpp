@@ -11,6 +11,7 @@ namespace ordeal {
 struct Trace {
   Story story;  // the events that were played
   std::optional<StartFailure> start_failure;
+  std::exception_ptr thrown;  // on its way from a worker
 
   // The first observation with a mismatch that nothing excuses: all its mismatches. It ended the story.
   std::vector<Mismatch> mismatches;
