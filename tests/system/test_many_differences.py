@@ -81,7 +81,8 @@ def test_a_note_says_when_stories_end_at_an_accepted_difference_in_state(lab):
 
 def test_the_rule_that_is_suggested_for_error_pages_settles_them(lab):
     script = """
-        def page(request): return Raw(b"HTTP/1.1 404 X\\r\\nContent-Length: 3\\r\\n\\r\\n" + (b"new" if new else b"old"))
+        def page(request):
+            return Raw(b"HTTP/1.1 404 X\\r\\nContent-Length: 3\\r\\n\\r\\n" + (b"new" if new else b"old"))
         def total(request): return 0
     """
     operations = {name: {"send": "GET /page"} for name in "abcd"} | {"total": {"send": "GET /total"}}
