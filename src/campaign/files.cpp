@@ -94,10 +94,14 @@ class StoryLoader {
 
 void show_warnings_with(std::function<void(const Diagnostic&)> show) { show_warning = std::move(show); }
 
-Document read_document(const fs::path& file) try {
-  const auto bytes = read_file(file, max_document_bytes);
+std::string read_input(const fs::path& file, size_t limit) {
+  auto bytes = read_file(file, limit);
   if (!bytes) throw BadInput(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
-  return {file.string(), *bytes};
+  return std::move(*bytes);
+}
+
+Document read_document(const fs::path& file) try {
+  return {file.string(), read_input(file, max_document_bytes)};
 } catch (const std::bad_alloc&) {
   throw BadInput("there is not enough memory to read " + file.string());
 }

@@ -11,6 +11,8 @@ using VarSettings = std::vector<std::pair<std::string, std::string>>;
 // `show` is given the warnings of every plan and story that is read from now on, each once.
 void show_warnings_with(std::function<void(const Diagnostic&)> show);
 
+// Gives more than `limit` bytes only if the file is too large.
+std::string read_input(const fs::path& file, size_t limit);
 Document read_document(const fs::path& file);
 // For a file that ordeal stored, and reads without `read_document`.
 void refuse_later_format(const fs::path& file, const std::string& hint);

@@ -20,12 +20,11 @@ Json read_stored_json(const fs::path& file) {
 
 Result read_result_file(const fs::path& file) {
   constexpr size_t largest_result = size_t{1} << 30U;
-  const auto text = read_file(file, largest_result);
-  if (!text) throw BadInput(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
+  const std::string text = read_input(file, largest_result);
   try {
     JsonError error;
-    const auto json = parse_json(*text, &error);
-    if (!json) throw BadInput(text->size() > largest_result ? "it is over 1 GiB" : error.message);
+    const auto json = parse_json(text, &error);
+    if (!json) throw BadInput(text.size() > largest_result ? "it is over 1 GiB" : error.message);
     return result_from_json(*json);
   } catch (const BadInput& bad) {
     throw BadInput(fmt::format("{} is not a result: {}", file.string(), bad.what()));

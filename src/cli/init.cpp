@@ -24,9 +24,7 @@ openapi::Import import_file(const std::string& document) {
     // The user may name a pipe, but a `$ref` to one would wait for ever.
     if (std::error_code ignored; !std::exchange(is_first, false) && fs::is_other(file, ignored))
       throw BadInput(fmt::format("cannot read {}: it is not a regular file", file));
-    auto bytes = read_file(file, max_document_bytes);
-    if (!bytes) throw BadInput(fmt::format("cannot read {}: {}", file, std::generic_category().message(errno)));
-    return std::move(*bytes);
+    return read_input(file, max_document_bytes);
   });
 }
 
