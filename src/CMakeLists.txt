@@ -20,19 +20,27 @@ function(ordeal_add_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    cmake_path(GET folder FILENAME name)
     target_sources(${target} PRIVATE ${sources})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
   endforeach()
 endfunction()
+
+# Each wing is a root for includes, so an include names a folder and a file, as in "core/json.hpp".
+set(include_roots . model engine system app)
+list(TRANSFORM include_roots PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 
 add_library(ordeal STATIC)
 add_library(ordeal::ordeal ALIAS ordeal)
 ordeal_add_folders(ordeal
-  core drivers faults plan openapi starter generate compare shrink replay report io disk links side campaign)
+  model/core model/drivers model/faults model/plan model/openapi model/starter model/report
+  engine/search engine/compare engine/shrink engine/replay
+  system/io system/disk system/links system/side
+  app/campaign)
 target_compile_features(ordeal PUBLIC cxx_std_20)
 target_include_directories(ordeal
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  PRIVATE ${include_roots})
 target_include_directories(ordeal SYSTEM PRIVATE ${JQ_INCLUDE_DIR})
 target_link_libraries(ordeal PRIVATE
   Threads::Threads Boost::context Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>
@@ -41,11 +49,11 @@ target_link_libraries(ordeal PRIVATE
 
 # What the program and the unit tests need in order to see past the public headers.
 add_library(ordeal_internals INTERFACE)
-target_include_directories(ordeal_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(ordeal_internals INTERFACE ${include_roots})
 target_link_libraries(ordeal_internals INTERFACE ordeal nlohmann_json::nlohmann_json fmt::fmt)
 
 add_executable(ordeal_program)
-ordeal_add_folders(ordeal_program cli)
+ordeal_add_folders(ordeal_program app/cli)
 target_link_libraries(ordeal_program PRIVATE ordeal_internals CLI11::CLI11)
 target_compile_definitions(ordeal_program PRIVATE ORDEAL_VERSION="${PROJECT_VERSION}")
 set_target_properties(ordeal_program PROPERTIES OUTPUT_NAME ordeal RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -62,7 +70,7 @@ configure_file(${PROJECT_SOURCE_DIR}/include/ordeal/adapter.hpp ${resources}/ada
 target_compile_definitions(ordeal INTERFACE
   $<BUILD_INTERFACE:ORDEAL_RESOURCES="${resources}"> $<INSTALL_INTERFACE:ORDEAL_RESOURCES="$<INSTALL_PREFIX>/lib/ordeal">)
 target_include_directories(ordeal PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-include(report/html/embed.cmake)
+include(model/report/html/embed.cmake)
 
 # The shim runs inside other people's programs, so it needs nothing but libc, and never a sanitizer's runtime.
 file(GLOB shim_sources CONFIGURE_DEPENDS shim/*.c)

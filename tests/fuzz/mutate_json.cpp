@@ -1,6 +1,6 @@
 // Changing bytes nearly always breaks the syntax, and so never reaches what reads the values.
 
-#include "generate/dice.hpp"
+#include "search/dice.hpp"
 #include "target.hpp"
 
 namespace ordeal::fuzz {

@@ -3,7 +3,7 @@
 #include "plans.hpp"
 
 #include "core/bytes.hpp"
-#include "generate/scalars.hpp"
+#include "search/scalars.hpp"
 #include "target.hpp"
 
 namespace ordeal::fuzz {

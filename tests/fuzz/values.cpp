@@ -5,8 +5,8 @@
 #include "core/bytes.hpp"
 #include "core/duration.hpp"
 #include "core/path.hpp"
-#include "generate/pattern.hpp"
 #include "plan/query.hpp"
+#include "search/pattern.hpp"
 #include "target.hpp"
 
 namespace ordeal::fuzz {

@@ -28,7 +28,7 @@ def objects_in(value):
 
 def candidate_words():
     """Whatever the loader could know: the quoted words of its source, the table of faults, and the schemas' keys."""
-    files = [file for folder in ("plan", "faults", "drivers") for file in (ROOT / "src" / folder).glob("*.?pp")]
+    files = [file for folder in ("plan", "faults", "drivers") for file in (ROOT / "src/model" / folder).glob("*.?pp")]
     words = re.findall(r'(?:"|KIND\()([$a-z]\w*)[")]', "".join(file.read_text() for file in files))
     return sorted({*words, *(key for place in EVERY_PLACE for key in keys_in_schema(place))})
 

@@ -1,8 +1,8 @@
 // A bank that lives in memory, as a side, a stage and an oracle.
 #pragma once
 
-#include "generate/generator.hpp"
 #include "replay/play.hpp"
+#include "search/generator.hpp"
 #include "shrink/shrink.hpp"
 #include "support.hpp"
 

@@ -10,9 +10,9 @@
 namespace ordeal::test {
 namespace {
 
-const std::vector<std::string> layer_order{"core",     "drivers", "faults", "plan",     "openapi", "starter",
-                                           "generate", "compare", "shrink", "replay",   "report",  "io",
-                                           "disk",     "links",   "side",   "campaign", "cli",     "shim"};
+const std::vector<std::string> layer_order{"core",   "drivers", "faults",  "plan",     "openapi", "starter",
+                                           "report", "search",  "compare", "shrink",   "replay",  "io",
+                                           "disk",   "links",   "side",    "campaign", "cli",     "shim"};
 
 ptrdiff_t layer_of(const std::string& folder) { return std::ranges::find(layer_order, folder) - layer_order.begin(); }
 
@@ -21,6 +21,11 @@ struct IncludeLine {
   std::string folder;
   std::string header;
 };
+
+// Past its wing, if it lies in one.
+std::string folder_of(const std::filesystem::path& file) {
+  return std::distance(file.begin(), file.end()) > 2 ? *std::next(file.begin()) : *file.begin();
+}
 
 std::vector<IncludeLine> include_lines() {
   const std::filesystem::path root = ORDEAL_SOURCE_DIR "/src";
@@ -31,7 +36,7 @@ std::vector<IncludeLine> include_lines() {
     for (std::string line; entry.is_regular_file() && std::getline(text, line);) {
       if (!line.starts_with("#include ")) continue;
       const size_t begin = line.find_first_of("\"<") + 1;
-      lines.push_back({file, *file.begin(), line.substr(begin, line.find_first_of("\">", begin) - begin)});
+      lines.push_back({file, folder_of(file), line.substr(begin, line.find_first_of("\">", begin) - begin)});
     }
   }
   return lines;

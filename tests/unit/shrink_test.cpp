@@ -1,5 +1,5 @@
 #include "fakes.hpp"
-#include "generate/slices.hpp"
+#include "plan/slices.hpp"
 
 namespace ordeal::test {
 namespace {

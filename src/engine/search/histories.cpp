@@ -1,0 +1,69 @@
+#include "search/histories.hpp"
+
+#include "core/bytes.hpp"
+#include "core/json_text.hpp"
+
+namespace ordeal {
+namespace {
+
+uint64_t thing_for_id(const Json& id) { return mix(1, stable_hash(to_plain_text(id))); }
+
+// Calls `visit(argument's name, thing)`. Text counts only where no reference says what the event is about.
+template <typename Visit>
+void visit_things(const Event& event, const Visit& visit) {
+  bool any = false;
+  for (const auto& [name, value] : event.args.get_ref<const Json::object_t&>()) {
+    if (const Json* id = referenced_id(value)) {
+      visit(name, thing_for_id(*id));
+      any = true;
+    }
+  }
+  const auto& args = event.args.get_ref<const Json::object_t&>();
+  if (!any && event.id.is_null() && !args.empty() && args.front().second.is_string()) {
+    visit(args.front().first, stable_hash(string_of(args.front().second)));
+  }
+}
+
+uint64_t hash_of_choices(const Choice& choice, const Event& event) {
+  constexpr size_t most_choices = 6;
+  uint64_t hash = 0;
+  for (const Schema::Property& argument : choice.args->properties) {
+    const Schema& schema = argument.schema->resolved();
+    const Json* value = member(event.args, argument.name);
+    if (value == nullptr || schema.kind != Schema::Kind::choice || schema.choices.size() > most_choices) continue;
+    hash = mix(hash, static_cast<uint64_t>(std::ranges::find(schema.choices, *value) - schema.choices.begin()));
+  }
+  return hash;
+}
+
+}  // namespace
+
+Circumstances Histories::circumstances_of(const Choice& choice, const Event& event) const {
+  Circumstances around{.name = stable_hash(event.name)};
+  around.whole = mix(around.name, event.id.is_null() ? 0 : hash_of_choices(choice, event));
+  visit_things(event, [&](const std::string& argument, uint64_t thing) {
+    const auto found = histories_.find(thing);
+    const History history = found == histories_.end() ? History() : found->second;
+    around.arguments.push_back(mix(stable_hash(argument, around.name), history.last));
+    // Only a yielded thing has a short life story; a key is changed by anything and everything.
+    around.whole = history.origin == 0 ? mix(around.whole, history.last)
+                                       : mix(mix(around.whole, history.origin), mix(history.once, history.twice));
+  });
+  return around;
+}
+
+void Histories::note(const Choice& choice, const Event& event, const Experience& experience) {
+  const uint64_t name = stable_hash(event.name);
+  if (!event.id.is_null())
+    histories_[thing_for_id(event.id)] = {.last = name, .origin = mix(name, hash_of_choices(choice, event))};
+  if (!experience.succeeded || !experience.changed_state) return;
+  visit_things(event, [&](const std::string& /*argument*/, uint64_t thing) {
+    History& history = histories_[thing];
+    const uint64_t bit = uint64_t{1} << (mix(name, 0) % 64);
+    history.twice |= history.once & bit;
+    history.once |= bit;
+    history.last = name;
+  });
+}
+
+}  // namespace ordeal

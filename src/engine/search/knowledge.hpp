@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <shared_mutex>
+#include <unordered_map>
+
+#include "core/story.hpp"
+#include "search/dice.hpp"
+#include "search/experience.hpp"
+
+namespace ordeal {
+
+// The circumstances in which an event was chosen, as hashes from coarse to fine.
+struct Circumstances {
+  uint64_t name = 0;
+  std::vector<uint64_t> arguments;  // for each thing that it names: what last happened to that thing
+  uint64_t whole = 0;               // all that has happened to all of them; for a fault, the event it aims at
+  uint64_t faults = 0;              // those in force
+  uint64_t last_cleared = 0;
+};
+
+// What the search has learned from old so far. Generators read it, under `lock`, while the campaign adds to it.
+class Knowledge {
+ public:
+  struct Record {
+    double tried = 0;
+    double succeeded = 0;
+    double changed_state = 0;
+    double dead_ends = 0;            // stories that a known difference ended there
+    std::vector<std::string> links;  // that it has called
+
+    // Near 0 for what keeps ending stories with old news, so that the search steers round it.
+    double promise() const { return std::max(0.04, 1 - 3 * dead_ends / (tried + 2)); }
+  };
+  // A story up to the event that first reached something new, or reached it sooner.
+  struct Entry {
+    uint64_t feature = 0;
+    Events events;
+    size_t hits = 0;
+  };
+
+  // `hit_known`: a difference that is known already ended the story at its last event.
+  void learn(const Events& events, const std::vector<Circumstances>& circumstances,
+             const std::vector<Experience>& experiences, bool hit_known);
+  void add_entry(uint64_t feature, std::span<const Event> events);
+
+  std::shared_lock<std::shared_mutex> lock() const { return std::shared_lock(mutex_); }
+  const Record& record(uint64_t key) const;
+  const std::vector<Entry>& corpus() const { return corpus_; }
+  // Rarely reached entries most often. Null while there are none.
+  const Entry* choose_entry(Dice& dice) const;
+  // A number or a string from old's replies. Those that never vary, such as limits, come most often.
+  const Json* choose_sighting(bool number, Dice& dice) const;
+
+ private:
+  struct Sightings {
+    std::vector<Json> values;
+    size_t seen = 0;
+  };
+
+  void count(uint64_t key, const Experience& experience);
+  void note_sightings(const Event& event, const Experience& experience);
+
+  mutable std::shared_mutex mutex_;
+  std::unordered_map<uint64_t, Record> records_;
+  std::vector<Entry> corpus_;
+  std::unordered_map<uint64_t, size_t> entry_of_feature_;
+  size_t corpus_events_ = 0;
+  std::array<std::map<std::string, Sightings>, 2> sightings_;  // strings, then numbers, by key
+};
+
+}  // namespace ordeal
