@@ -17,8 +17,7 @@ bool replies_differ(const std::string& old_text, const std::string& new_text, co
   for (const Role role : both_roles) {
     const std::string& text = role == Role::old_side ? old_text : new_text;
     step.observations[role] = {.value = object_of("outcome", object_of("value", parse_json(text).value())),
-                               .raw = {RawJson{{"outcome", "value"}, text}},
-                               .succeeded = true};
+                               .raw = {RawJson{{"outcome", "value"}, text}}};
   }
   return !Comparer(*plan, rules, plan->vars, {}).compare(step).empty();
 }

@@ -30,14 +30,14 @@ Json outcomes_of(std::string_view driver, const Json& send, std::string_view res
   ClientState client;
   const auto codec = find_driver(driver)->make_codec(client);
   Json outcomes = Json::array();
-  while (outcomes.empty() || !is_failure(outcomes.back())) {
+  while (outcomes.empty() || !is_written_as_failure(outcomes.back())) {
     codec->encode(send);
     auto reply = codec->decode({});
     while (!reply && !rest.empty()) reply = codec->decode(take_piece(rest, piece));
     const bool has_closed = !reply;
     if (has_closed) reply = codec->decode_end();
     // Garbage may be known for what it is sooner or later, but never taken for a reply.
-    outcomes.push_back(reply && !is_failure(reply->outcome) ? reply->outcome : object_of("failure", "any"));
+    outcomes.push_back(reply && !reply->outcome.is_failure() ? reply->value : object_of("failure", "any"));
     if (has_closed) break;
   }
   outcomes.push_back(client.notifications);
@@ -52,7 +52,7 @@ void check_resp(std::string_view input) {
   check_codec("resp", Json::array({"PING"}), input);
   const Json words = Json::array({"SET", bytes_to_json(input)});
   RespReader reader;
-  require_same(resp_to_outcome(reader.feed(encode_resp_command(words)).value())["value"], words,
+  require_same(resp_to_reply(reader.feed(encode_resp_command(words)).value()).value["value"], words,
                "a command reads back");
 }
 
@@ -75,9 +75,9 @@ void check_tcp(std::string_view input) {
   codec->encode(send);
   std::string received;
   for (std::string_view rest = stream; !rest.empty();) {
-    if (const auto reply = codec->decode(take_piece(rest, 3))) received += json_to_bytes(reply->outcome["value"]);
+    if (const auto reply = codec->decode(take_piece(rest, 3))) received += json_to_bytes(reply->value["value"]);
   }
-  if (const auto reply = codec->decode_end()) received += json_to_bytes(reply->outcome["value"]);
+  if (const auto reply = codec->decode_end()) received += json_to_bytes(reply->value["value"]);
   require(received == stream, "the replies add up to the stream");
 }
 

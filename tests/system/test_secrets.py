@@ -63,7 +63,7 @@ def test_setup_may_log_in_with_a_secret(lab, witness, differs):
     assert witness.leaks() == {}
 
 
-def test_a_label_is_never_sent_in_a_pipeline(lab, witness):
+def test_a_label_is_never_sent_in_a_command(lab, witness):
     script = "def auth(password): return append(outside('lengths'), f'{len(password)} ') or 1"
     lab.plan(script, {"auth": {"args": {"password": [KEY]}, "send": ["AUTH", "{{arg.password}}"]}}, "resp")
     witness.fuzz(expect=0)

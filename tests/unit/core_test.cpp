@@ -121,11 +121,17 @@ TEST(Times, AreReadWithTheirOffset) {
 }
 
 TEST(Outcomes, SucceedByTheirDriversRule) {
-  for (const char* text : {R"({"status":399})", R"({"exit":0})", R"({"value":null})"})
-    EXPECT_TRUE(is_success(json(text)));
-  for (const char* text : {R"({"status":400})", R"({"exit":1})", R"({"error":{}})", R"({"failure":"down"})"}) {
-    EXPECT_FALSE(is_success(json(text))) << text;
-  }
+  for (const Outcome& outcome : {Outcome::of_status(399), Outcome::of_exit(0), Outcome()})
+    EXPECT_TRUE(outcome.is_success()) << outcome.kind();
+  for (const Outcome& outcome :
+       {Outcome::of_status(400), Outcome::of_exit(1), Outcome::refusal("ERR"), Outcome::of_failure(Failure::down)})
+    EXPECT_FALSE(outcome.is_success()) << outcome.kind();
+}
+
+TEST(Outcomes, AnErrorThatIsNamedLikeAFailureIsNone) {
+  const Outcome error = Reply::of_error("down", "for maintenance").outcome;
+  EXPECT_EQ(error.kind(), Outcome::of_failure(Failure::down).kind());
+  EXPECT_FALSE(error.is_failure() || error.shows_side_down());
 }
 
 TEST(FindingIds, DependOnTheSignatureAndTheSetOfFaultsAlone) {

@@ -9,7 +9,7 @@ struct Wire {
   explicit Wire(std::string_view driver) : codec(find_driver(driver)->make_codec(client)) {}
 
   std::string send(std::string_view request) const { return codec->encode(json(request)); }
-  Json answer(std::string_view bytes) const { return codec->decode(bytes).value_or(Reply{"no reply yet"}).outcome; }
+  Json answer(std::string_view bytes) const { return codec->decode(bytes).value_or(Reply{"no reply yet"}).value; }
 
   ClientState client{.host = "host:1"};
   std::unique_ptr<Codec> codec;
@@ -83,7 +83,7 @@ TEST(HttpDriver, TellsAClosingReplyFromACutOne) {
     const Wire wire("http");
     wire.send(get_root);
     EXPECT_FALSE(wire.codec->decode(bytes));
-    return wire.codec->decode_end().value_or(Reply{nullptr}).outcome;
+    return wire.codec->decode_end().value_or(Reply{nullptr}).value;
   };
   EXPECT_THAT(at_close("HTTP/1.0 200 OK\r\n\r\n1"), IsJson(R"({"status": 200, "headers": {}, "body": "1"})"));
   EXPECT_THAT(at_close("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nab"), IsJson(malformed_outcome));

@@ -42,24 +42,20 @@ class FakeBank : public Side {
   Reply perform(const Call& call, const Json& args, const Json& last) override {
     const Json request = call.steps.front().send.expand({.args = &args, .last = &last});
     heard.push_back(string_of(request["method"]) + " " + to_text(request["params"]));
-    return down_ ? Reply::failed(Failure::down) : Reply{answer(string_of(request["method"]), request["params"])};
+    return down_ ? Reply::failed(Failure::down) : answer(string_of(request["method"]), request["params"]);
   }
-  std::vector<Reply> perform_all(std::span<const Request> /*requests*/, const Json& /*last*/) override {
-    throw std::logic_error("stdio is never pipelined");
-  }
-
-  Json start_fault(const Fault& fault, const Json& /*args*/, const Json& /*last*/) override {
+  Reply start_fault(const Fault& fault, const Json& /*args*/, const Json& /*last*/) override {
     heard.push_back("start " + fault.name);
     down_ = down_ || fault.name == "crash";
     for (auto& [account, money] : accounts_) money = down_ && has("forgets") ? 0 : money;
-    return Json::object();
+    return {};
   }
 
-  Json clear_fault(const Fault& fault, const Json& /*last*/) override {
+  Reply clear_fault(const Fault& fault, const Json& /*last*/) override {
     heard.push_back("clear " + fault.name);
     down_ = down_ && fault.name != "crash";
     was_slow_ = was_slow_ || fault.name == "slow";
-    return Json::object();
+    return {};
   }
 
   // Every probe gives the money in the bank.
@@ -73,6 +69,7 @@ class FakeBank : public Side {
   void wait(Duration duration) override { heard.push_back("wait " + format_duration(duration)); }
   void wait_until_idle() override {}
   void collect_effects(Observation& /*observation*/) override {}
+  void peek_effects(Observation& /*observation*/) override {}
   bool felt(const Fault& /*fault*/) const override { return true; }
   std::optional<StartFailure> late_failure() const override { return std::nullopt; }
   void note(const std::string& /*remark*/) override {}
@@ -83,26 +80,26 @@ class FakeBank : public Side {
 
  private:
   bool has(const std::string& bug) const { return bugs_.contains(bug); }
-  static Json refusal(const char* type) { return object_of("error", object_of("type", type)); }
+  static Reply refusal(const char* type) { return Reply::of_error(type, "no"); }
 
-  Json answer(const std::string& method, const Json& params) {
+  Reply answer(const std::string& method, const Json& params) {
     if (method == "open") {
       const int64_t account = std::ssize(accounts_) + (role_ == Role::old_side ? 1 : 101);
       accounts_[account] = 0;
-      return object_of("value", has("no_id") ? Json() : Json(account));
+      return {object_of("value", has("no_id") ? Json() : Json(account))};
     }
     if (method == "deposit") {
       if (has("limit") && params["amount"] >= 137) return refusal("TooMuch");
       accounts_.at(params["account"].get<int64_t>()) += params["amount"].get<int64_t>();
     } else if (method == "balance") {
       const int64_t money = accounts_.at(params["account"].get<int64_t>());
-      return object_of("value", has("rich") && money >= 500 ? -money : money);
+      return {object_of("value", has("rich") && money >= 500 ? -money : money)};
     } else if (method == "greet") {
       if (has("quotes") && string_of(params["name"]).find('\'') != std::string::npos) return refusal("Syntax");
     } else if (method == "ping" && has("stuck") && was_slow_) {
       return refusal("Unavailable");
     }
-    return object_of("value", "ok");
+    return {object_of("value", "ok")};
   }
 
   Role role_;

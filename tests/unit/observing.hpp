@@ -10,7 +10,9 @@ inline Step step_of(const Event& event, const Json& old_value, const Json& new_v
   Step step{.position = position, .number = position, .event = event};
   step.observations = {{.value = old_value}, {.value = new_value}};
   for (const Role role : both_roles) {
-    step.observations[role].succeeded = is_success(member_or_null(step.observations[role].value, "outcome"));
+    const Json& written = member_or_null(step.observations[role].value, "outcome");
+    const bool is_refusal = member(written, "error") != nullptr || member_or_null(written, "status") >= 400;
+    if (is_refusal) step.observations[role].outcome = Outcome::refusal("error");
   }
   return step;
 }

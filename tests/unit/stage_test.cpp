@@ -9,7 +9,7 @@ namespace {
 std::string folder_used_for(RealStage& stage, const Needs& needs) {
   EXPECT_FALSE(stage.open({}, needs, std::nullopt));
   std::string folder = stage.side(Role::old_side).masks().front().text;
-  stage.close();
+  stage.close({});
   return folder;
 }
 
@@ -19,7 +19,7 @@ TEST(Stage, KeepsAWarmPairFromStoriesThatRestartUnlessThereIsOneJob) {
   const Loop loop;
   for (const bool overlap : {true, false}) {
     RealStage stage(*plan);
-    stage.allow({.reuse = true, .overlap = overlap});
+    stage.allow({.wipe = true, .overlap = overlap});
     const std::string warm = folder_used_for(stage, {});
     const std::string restarted = folder_used_for(stage, {.restart = true});
     EXPECT_EQ(restarted != warm, overlap);

@@ -64,7 +64,7 @@ class Checkup {
     for (const Step& step : sample.recording.steps) {
       const Observation& seen = step.observations.old_side;
       if (step.number == 0 || step.skipped) continue;
-      if (step.event.is_operation() && seen.succeeded)
+      if (step.event.is_operation() && seen.outcome.is_success())
         shows_something["the operation " + step.event.name] |= !member_or_null(seen.value, "outcome").is_null();
       for (const Probe& probe : plan_.probes) {
         const Json* value = find_at(seen.value, probe.at);
@@ -152,7 +152,7 @@ class Checkup {
     }
     if (const auto trend = find_trend(sample, first, second))
       return report_leak("between fresh runs, so something is kept outside {{dir}}", *trend);
-    if (!can_reuse_processes(plan_, story)) return;
+    if (!plan_.can_reuse_processes(story)) return;
     play(story, false);
     const Trace wiped = play(story, false);
     if (!wiped.reused_processes)

@@ -81,7 +81,6 @@ class Search {
   void start(size_t index) {
     PlayOptions options = session_.options();
     options.learn_from = true;
-    options.pipelines = pipelines_;
     options.stop = &stop_;
     // Each world gets its interface compared once.
     const size_t turn = index / (settings_.shard ? settings_.shard->count : 1);
@@ -102,12 +101,7 @@ class Search {
       }
       Trace trace = Workers::take(*story);
       const size_t rules = story->rules;
-      if (trace.pipeline_failed) {
-        pipelines_ = false;
-        start(story->index);
-      }
       story = in_flight_.erase(story);
-      if (trace.pipeline_failed) continue;
       if (!count(trace) || (trace.mismatches.empty() && trace.interface_mismatches.empty())) continue;
       const Tally& tally = run_.result.tally;
       const Progress found_after{run_.seconds() - to_seconds(Clock::now() - trace.recording.ended), tally.stories,
@@ -116,13 +110,7 @@ class Search {
     }
     for (auto& [trace, found_after, rules] : suspicious) {
       // What it saw may be noise that has been learned since it began.
-      if (rules != session_.rules().size()) {
-        trace = play_again(trace);
-      } else if (trace.was_pipelined && !trace.mismatches.empty()) {
-        // Only what requests show one at a time is believed.
-        trace = play_again(trace);
-        pipelines_ = pipelines_ && !trace.mismatches.empty();
-      }
+      if (rules != session_.rules().size()) trace = play_again(trace);
       if (!trace.interface_mismatches.empty()) triage_.take_interface(trace, found_after);
       if (!trace.mismatches.empty()) triage_.take(trace, found_after);
     }
@@ -206,7 +194,6 @@ class Search {
   std::atomic<bool> stop_ = false;
   std::list<InFlight> in_flight_;
   size_t next_index_;
-  bool pipelines_ = settings_.pipelining;  // until it may have changed what a side said
   size_t failed_starts_ = 0;
   size_t parted_stories_ = 0;
   size_t failures_in_a_row_ = 0;

@@ -11,7 +11,6 @@ struct SearchSettings {
   std::optional<Shard> shard;
   StorySettings story;
   bool feedback = true;  // without it, a story depends on its seed alone
-  bool pipelining = true;
   bool self = false;
   bool swap = false;
   std::function<bool(const Tally&)> has_seen_enough;

@@ -108,7 +108,7 @@ Sequel sequel_to_shrink(const Session& session, const Judgement& start, const Ju
   if (last.kind == Judgement::Kind::reproduced && last.mismatch.signature == start.mismatch.signature)
     return has_time && last.is_flaky() && !start.is_flaky() ? Sequel::shrink_as_flaky : Sequel::keep;
   const bool suspects_wipe =
-      !was_fresh && last.kind != Judgement::Kind::noise && can_reuse_processes(session.plan(), start.trace.story);
+      !was_fresh && last.kind != Judgement::Kind::noise && session.plan().can_reuse_processes(start.trace.story);
   return has_time && suspects_wipe ? Sequel::shrink_on_fresh : Sequel::keep_unshrunk;
 }
 

@@ -18,13 +18,14 @@ class StageHolder {
       plan_ = job.plan;
       stage_.emplace(*plan_, &prepared_);
     }
-    stage_->allow({.reuse = !job.fresh, .overlap = overlaps && !job.alone, .skip = !job.real_time});
+    stage_->allow(
+        {.wipe = !job.fresh, .copy = !job.fresh, .overlap = overlaps && !job.alone, .skip_time = !job.real_time});
     try {
       Trace trace = job.work(*stage_);
-      trace.reused_processes = stage_->is_reused();
+      trace.reused_processes = !stage_->served().empty();
       trace.skipped = stage_->skipped();
       remarks = stage_->remarks();
-      stage_->close();
+      stage_->close(trace.story);
       return trace;
     } catch (const Aborted&) {
       stage_->discard();

@@ -17,9 +17,8 @@ Shard parse_shard(const std::string& text) {
 
 std::map<std::string, bool*> switches_of(SearchSettings& search) {
   Techniques& techniques = search.story.techniques;
-  return {{"aim", &techniques.aim},       {"corpus", &techniques.corpus},     {"depth", &techniques.depth},
-          {"feedback", &search.feedback}, {"pipelining", &search.pipelining}, {"sightings", &techniques.sightings},
-          {"swarm", &techniques.swarm}};
+  return {{"aim", &techniques.aim},       {"corpus", &techniques.corpus},       {"depth", &techniques.depth},
+          {"feedback", &search.feedback}, {"sightings", &techniques.sightings}, {"swarm", &techniques.swarm}};
 }
 
 std::vector<std::string> technique_names() {
@@ -30,6 +29,8 @@ std::vector<std::string> technique_names() {
 }
 
 void turn_off(const std::string& name, SearchSettings& search) {
+  // Release 0.2.0 had this technique, and its scripts may still turn it off.
+  if (name == "pipelining") return;
   const auto switches = switches_of(search);
   if (!switches.contains(name))
     throw BadInput(fmt::format("--without {}: there is no such technique", name),

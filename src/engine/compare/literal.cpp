@@ -27,7 +27,7 @@ void spell_out(Json& value, const RuleCursor& rules, Path& path, const Observati
     const Json* wanted = expected != nullptr ? find_at(*expected, path) : nullptr;
     if (wanted != nullptr && !wanted->is_string() && !holds_raw_text) return;
     if (!holds_raw_text) {
-      if (!is_failure(value)) value = raw_text_at(observation, path).value_or(to_plain_text(value));
+      if (!is_written_as_failure(value)) value = raw_text_at(observation, path).value_or(to_plain_text(value));
       return;
     }
     // The rule names a whole reply: its body is what has a spelling.

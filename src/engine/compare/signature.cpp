@@ -67,7 +67,7 @@ std::string value_kind(const Plan& plan, const Lens& lens, const Step& step, con
   if (!value) return "absent";
   if (value->is_boolean()) return to_text(*value);
   const Path& path = difference.path;
-  const bool in_error = !step.observations[role].succeeded && step.event.is_operation() &&
+  const bool in_error = !step.observations[role].outcome.is_success() && step.event.is_operation() &&
                         path.front() == PathStep("outcome") && !starts_with(path, {"outcome", "headers"}) &&
                         !starts_with(path, {"outcome", "stdout"});
   if (value->is_string() && in_error) return to_text(mask_error_text(plan, lens, step.event, string_of(*value)));

@@ -23,6 +23,15 @@ bool within_tolerance(const Json& old_value, const Json& new_value, const Rule& 
   return std::abs(left - right) <= std::max(rule.absolute, rule.relative * size) + size * 4e-16;
 }
 
+// For a signature. It reads the keys, since a `view` or an `expect` may have written them and not a driver.
+std::string written_kind(const Json& reply) {
+  if (is_written_as_failure(reply)) return string_of(reply.front());
+  if (const Json* status = member(reply, "status")) return to_plain_text(*status);
+  if (const Json* exit = member(reply, "exit")) return "exit " + to_plain_text(*exit);
+  if (const Json* type = member(member_or_null(reply, "error"), "type")) return to_plain_text(*type);
+  return "ok";
+}
+
 class Walker {
  public:
   Walker(Lens& lens, const WalkOptions& options) : lens_(lens), options_(options) {}
@@ -147,10 +156,14 @@ class Walker {
       const Descent descent(*this, key);
       if (differences.size() == before) compare_or_report_absence(at_key(holders, key), outer.at_key(key));
     };
-    if (is_failure(*replies.old_side) || is_failure(*replies.new_side)) {
+    const PerSide<bool> failed{is_written_as_failure(*replies.old_side), is_written_as_failure(*replies.new_side)};
+    if (failed.old_side || failed.new_side) {
       const Rule* ignore = rules.at_key("failure").find(Action::ignore);
       if (ignore == nullptr) check(replies, "failure", rules);
-      if (!options_.subset && differences.size() == before) return true;
+      // A user's own data may hold that key beside others, and those must still be compared.
+      const bool is_all =
+          (failed.old_side && failed.new_side) || rules.at_key("failure").find(Action::ignore_presence) != nullptr;
+      if (!options_.subset && differences.size() == before && (ignore != nullptr || is_all)) return true;
     }
     // A probe's value may be the user's own data, where such keys mean nothing special.
     const Json& old_reply = *replies.old_side;
@@ -174,7 +187,7 @@ class Walker {
     }
     if (differences.size() == before) return false;
     differences.back().decisive = true;
-    for (const Role role : both_roles) differences.back().kinds[role] = outcome_kind(*replies[role]);
+    for (const Role role : both_roles) differences.back().kinds[role] = written_kind(*replies[role]);
     return true;
   }
 

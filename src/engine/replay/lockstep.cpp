@@ -103,9 +103,7 @@ bool Lockstep::play_step(const Event& event, size_t number) {
 }
 
 std::vector<Mismatch> Lockstep::act(Step& step) {
-  if (!in_hand_[lead()].empty()) {
-    take_replies_in_hand(step);
-  } else if (step.event.is_operation()) {
+  if (step.event.is_operation()) {
     std::vector<Mismatch> unresolved = perform_operation(step);
     if (step.skipped) return unresolved;
   } else {
@@ -157,30 +155,6 @@ std::vector<Mismatch> Lockstep::perform_operation(Step& step) {
   return {};
 }
 
-void Lockstep::send_ahead(std::span<const Event* const> events) {
-  for_each_side([&](Role role) {
-    Side& side = stage_.side(role);
-    std::vector<Side::Request> requests;
-    for (const Event* event : events)
-      requests.push_back({&plan_.find_operation(event->name)->calls[side.program()], &event->args});
-    in_hand_[role] = side.perform_all(requests, observers_[role]->yields().last());
-    std::ranges::reverse(in_hand_[role]);
-    // Alone, that request might have fared better; and there is no telling which of the later ones were served.
-    if (is_failure(in_hand_[role].front().outcome)) over_ = trace_.pipeline_failed = true;
-  });
-  trace_.was_pipelined = true;
-}
-
-void Lockstep::take_replies_in_hand(Step& step) {
-  const Operation& operation = *plan_.find_operation(step.event.name);
-  for (const Role role : both_roles) {
-    if (!observers_[role]) continue;
-    observers_[role]->observe(step.observations[role], std::move(in_hand_[role].back()), step,
-                              &operation.calls[stage_.side(role).program()], false);
-    in_hand_[role].pop_back();
-  }
-}
-
 void Lockstep::change_faults(Step& step) {
   const Event& event = step.event;
   const Fault* starting = event.kind == Event::Kind::fault ? plan_.find_fault(event.name) : nullptr;
@@ -193,15 +167,14 @@ void Lockstep::change_faults(Step& step) {
     const Yields& yields = observers_[role]->yields();
     Reply reply;
     for (const Fault* fault : ended) {
-      Json outcome = side.clear_fault(*fault, yields.last());
-      if (is_success(reply.outcome) && !outcome.empty()) reply.outcome = std::move(outcome);
+      Reply cleared = side.clear_fault(*fault, yields.last());
+      if (reply.outcome.is_success() && !cleared.value.empty()) reply = std::move(cleared);
     }
     if (starting != nullptr) {
-      reply.outcome =
-          side.start_fault(*starting, resolve_references(*starting->args, event.args, yields).args, yields.last());
+      reply = side.start_fault(*starting, resolve_references(*starting->args, event.args, yields).args, yields.last());
     }
     if (event.kind == Event::Kind::wait) side.wait(event.wait);
-    const bool is_up = !active_.silence_side() && outcome_kind(reply.outcome) != "start";
+    const bool is_up = !active_.silence_side() && !reply.outcome.is(Failure::start);
     observers_[role]->observe(step.observations[role], std::move(reply), step, nullptr, with_probes_ && is_up);
   });
 }
@@ -210,10 +183,7 @@ void Lockstep::judge(const Step& step, std::vector<Mismatch> mismatches) {
   BothSidesInput input(step, vars_, {&step.observations.old_side, &step.observations.new_side});
   const bool is_first = trace_.mismatches.empty();
   // With one side dead and the other not, everything after would differ too.
-  const auto is_down = [&](Role role) {
-    const std::string& kind = step.observations[role].kind;
-    return kind == "start" || kind == "exited" || kind == "down";
-  };
+  const auto is_down = [&](Role role) { return step.observations[role].outcome.shows_side_down(); };
   const bool one_side_is_down = is_down(Role::old_side) != is_down(Role::new_side);
   for (Mismatch& mismatch : mismatches) {
     auto excuse = find_excuse(plan_, *options_.known, trace_.story, mismatch, step, input);

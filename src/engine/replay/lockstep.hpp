@@ -21,7 +21,6 @@ struct PlayOptions {
   bool strict = false;             // stop at an event whose `when` or `pick` does not hold
   bool past_mismatches = false;    // play every event, whatever differs
   bool afterwards = false;         // after a mismatch, clear the faults and try a few operations
-  bool pipelines = false;          // a new story sends its requests in batches, where the plan allows that
   size_t final_from = ~size_t{0};  // from this step on, probes that settle get all their time
   const std::atomic<bool>* stop = nullptr;
 };
@@ -35,8 +34,6 @@ class Lockstep : public Situation {
   // Starts the sides, compares the interface and plays `setup`. These give false once the story is over.
   bool open(Needs needs);
   bool play(const Event& event);
-  // Pipelines the requests of the events that will be played next.
-  void send_ahead(std::span<const Event* const> events);
   Trace finish();
 
   const ActiveFaults& active_faults() const override { return active_; }
@@ -54,7 +51,6 @@ class Lockstep : public Situation {
   // Gives the mismatches that the event showed.
   std::vector<Mismatch> act(Step& step);
   std::vector<Mismatch> perform_operation(Step& step);
-  void take_replies_in_hand(Step& step);
   void change_faults(Step& step);
   bool play_step(const Event& event, size_t number);
   bool meets_preconditions(const Event& event) const;
@@ -100,7 +96,6 @@ class Lockstep : public Situation {
   std::vector<const Fault*> started_;
   std::vector<Offer> offers_;
   std::set<std::string> goals_met_;
-  PerSide<std::vector<Reply>> in_hand_;  // to requests that were sent ahead, the next one last
   size_t positions_ = 0;
   bool with_probes_ = true;
   bool over_ = false;

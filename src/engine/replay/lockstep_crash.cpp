@@ -57,13 +57,13 @@ void Lockstep::finish_crash() {
 
 bool Lockstep::came_back_whole(const Step& step) const {
   const Observation& seen = step.observations.new_side;
-  return seen.kind != "start" && std::ranges::any_of(crash_->allowed, [&](const Observation& allowed) {
-           Step trial = step;
-           trial.observations = {allowed, state_of(seen)};
-           Json lone;
-           drop_lone_probes(trial, lone);
-           return Comparer(*comparer_).compare(trial).empty();
-         });
+  return !seen.outcome.is(Failure::start) && std::ranges::any_of(crash_->allowed, [&](const Observation& allowed) {
+    Step trial = step;
+    trial.observations = {allowed, state_of(seen)};
+    Json lone;
+    drop_lone_probes(trial, lone);
+    return Comparer(*comparer_).compare(trial).empty();
+  });
 }
 
 void Lockstep::judge_crash(const Step& step, std::vector<Mismatch>& mismatches) {

@@ -22,8 +22,8 @@ void Lockstep::count(const Step& step) {
     tally.checked.insert(Contract::recovery);
   Tally::Use& use = tally.operations[step.event.name];
   ++use.tried;
-  if (seen.succeeded) ++use.worked;
-  if (!seen.succeeded && use.sample.is_null() && step.faults.empty())
+  if (seen.outcome.is_success()) ++use.worked;
+  if (!seen.outcome.is_success() && use.sample.is_null() && step.faults.empty())
     use.sample = member_or_null(seen.value, "outcome");
   auto& row = tally.grid[step.event.name];
   for (const std::string& fault : step.faults) ++row[fault];
@@ -68,7 +68,7 @@ ShownStep Lockstep::show(const Step& step) const {
     // A run keeps these for every event and attempt, and no report shows more of one.
     constexpr size_t most_shown_bytes = size_t{64} << 10U;
     for (Json& part : shown.observations[role]) part = abridge(part, most_shown_bytes);
-    shown.kinds[role] = mask_kind(step.observations[role].kind, plan_.secrets);
+    shown.kinds[role] = mask_kind(step.observations[role].outcome.kind(), plan_.secrets);
   }
   return shown;
 }
@@ -131,7 +131,7 @@ void Lockstep::play_afterwards() {
     Step step = begin_step(event, trace_.story.events.size() + trace_.afterwards.size() + 1);
     act(step);
     trace_.afterwards.push_back(show(step));
-    const auto timed_out = [&](Role role) { return step.observations[role].kind == "timeout"; };
+    const auto timed_out = [&](Role role) { return step.observations[role].outcome.is(Failure::timeout); };
     if (std::ranges::any_of(both_roles, timed_out)) break;
   }
   trace_.tally = before;

@@ -20,12 +20,11 @@ Json& slot_at(Json& root, const Path& at) {
 void Observer::observe(Observation& observation, Reply reply, const Step& step, const Call* call, bool with_probes) {
   static const Path outcome_path{"outcome"};
   static const std::optional<Query> no_view;
-  observation.kind = outcome_kind(reply.outcome);
-  observation.succeeded = is_success(reply.outcome);
+  observation.outcome = reply.outcome;
   const bool yields = call != nullptr && !call->yields.empty();
   const bool yields_late = yields && std::ranges::any_of(call->yields, Yields::reads_probes);
   // A probe may need the token that this very operation has yielded.
-  if (yields) yields_.take(*call, step.event, condition_input(object_of("outcome", reply.outcome), step, vars_), false);
+  if (yields) yields_.take(*call, step.event, condition_input(object_of("outcome", reply.value), step, vars_), false);
   if (yields_late) unviewed_ = Json::object();
   place(observation, outcome_path, std::move(reply), call != nullptr ? call->view : no_view);
   side_.collect_effects(observation);
@@ -39,27 +38,25 @@ void Observer::ask(Observation& observation, const Probe& probe, bool again) {
   const auto& source = probe.sources[side_.program()];
   if (!source) return;
   Reply reply = side_.probe(probe, *source, yields_.last(), again);
-  // Only a `send` gives an outcome. Any other value is the user's data, whatever keys it has.
-  const bool succeeded =
-      source->kind == ProbeSource::Kind::send ? is_success(reply.outcome) : !is_failure(reply.outcome);
+  const bool succeeded = reply.outcome.is_success();
   Tally::Use& use = probe_uses_[&probe];
   ++use.tried;
   if (succeeded) ++use.worked;
   if (!succeeded && use.sample.is_null())
-    use.sample = reply.explanation.empty() ? reply.outcome : Json(mask_excerpt(reply.explanation, plan_.secrets));
+    use.sample = reply.explanation.empty() ? reply.value : Json(mask_excerpt(reply.explanation, plan_.secrets));
   std::erase_if(observation.raw, [&](const RawJson& raw) { return starts_with(raw.at, probe.at); });
   place(observation, probe.at, std::move(reply), source->view);
 }
 
 void Observer::place(Observation& observation, const Path& at, Reply reply, const std::optional<Query>& view) {
-  if (!unviewed_.is_null()) slot_at(unviewed_, at) = reply.outcome;
+  if (!unviewed_.is_null()) slot_at(unviewed_, at) = reply.value;
   // A view that raises an error leaves the value whole: two errors must not pass for agreement.
-  auto projected = view && !is_failure(reply.outcome) ? view->project(reply.outcome) : std::nullopt;
+  auto projected = view && !reply.outcome.is_failure() ? view->project(reply.value) : std::nullopt;
   if (!projected && reply.raw) {
     reply.raw->at.insert(reply.raw->at.begin(), at.begin(), at.end());
     observation.raw.push_back(std::move(*reply.raw));
   }
-  slot_at(observation.value, at) = std::move(projected ? *projected : reply.outcome);
+  slot_at(observation.value, at) = std::move(projected ? *projected : reply.value);
 }
 
 std::map<std::string, Tally::Use> Observer::probe_uses() const {

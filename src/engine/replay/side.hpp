@@ -13,9 +13,15 @@ struct StartFailure {
   std::string command;
   std::string reason;
   std::string log;
+  bool is_of_link = false;
+  std::optional<Role> only_on;  // the side whose own program failed, if the other side came up
 
   std::string describe() const;
 };
+
+// The one to report, if any side has failed. `only` is the side that runs alone, if one does.
+std::optional<StartFailure> first_start_failure(PerSide<std::optional<StartFailure>> failures,
+                                                std::optional<Role> only);
 
 // One side of a story. What the service does comes back as an outcome; only MachineryError is thrown.
 class Side {
@@ -28,14 +34,8 @@ class Side {
 
   // `last` holds what {{last.KIND}} reads.
   virtual Reply perform(const Call& call, const Json& args, const Json& last) = 0;
-  // Sends the one request of each call, all at once. A failure is the last reply.
-  struct Request {
-    const Call* call;
-    const Json* args;
-  };
-  virtual std::vector<Reply> perform_all(std::span<const Request> requests, const Json& last) = 0;
-  virtual Json start_fault(const Fault& fault, const Json& args, const Json& last) = 0;
-  virtual Json clear_fault(const Fault& fault, const Json& last) = 0;
+  virtual Reply start_fault(const Fault& fault, const Json& args, const Json& last) = 0;
+  virtual Reply clear_fault(const Fault& fault, const Json& last) = 0;
   // For a fault that `interrupts`, around the operation that it strikes. The first has the side killed at the `at`-th
   // write, sync or rename from now. The second kills it in any case, and says whether it had got that far.
   virtual void set_crash_point(const Fault& /*fault*/, size_t /*at*/) {}
@@ -46,6 +46,8 @@ class Side {
 
   // Adds what the event caused: the calls on links, and notifications.
   virtual void collect_effects(Observation& observation) = 0;
+  // The same so far, while the event goes on.
+  virtual void peek_effects(Observation& observation) = 0;
   // With `again`, a `tail` reads from where it did the last time.
   virtual Reply probe(const Probe& probe, const ProbeSource& source, const Json& last, bool again) = 0;
 

@@ -23,8 +23,6 @@ struct Trace {
   bool ended_by_crash = false;      // a crash inside an operation parted the sides, as it may
   bool met_until = false;
   bool reused_processes = false;
-  bool was_pipelined = false;
-  bool pipeline_failed = false;  // a request that was sent with others got no reply, so the story says nothing
   // The story ended before its upgrade. Without that event a rerun would give the new side another program.
   Events unplayed_upgrade;
   std::string crash_note;  // how old fared at its own crash points, if it had to be tried

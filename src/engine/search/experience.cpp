@@ -69,9 +69,11 @@ void collect_sightings(const Json& value, const std::string& key, std::vector<Ex
 }  // namespace
 
 Experience digest(const Observation& observation, const Json& outcome, uint64_t& state_hash) {
-  Experience experience{
-      .succeeded = observation.succeeded, .changed_state = observation.succeeded, .calls = observation.calls};
-  experience.outcome_shape = mix(stable_hash(observation.kind), shape_of(outcome, !observation.succeeded, 0));
+  Experience experience{.succeeded = observation.outcome.is_success(),
+                        .changed_state = observation.outcome.is_success(),
+                        .calls = observation.calls};
+  experience.outcome_shape =
+      mix(stable_hash(observation.outcome.kind()), shape_of(outcome, !observation.outcome.is_success(), 0));
   collect_sightings(outcome, "", experience.sightings);
   if (const Json* state = member(observation.value, "state")) {
     const uint64_t hash = hash_of_value(*state);

@@ -6,25 +6,18 @@
 namespace ordeal {
 
 Reply Reply::failed(Failure failure, std::string explanation) {
-  constexpr std::array<const char*, 6> names{"timeout", "reset", "malformed", "exited", "down", "start"};
-  return {.outcome = object_of("failure", names.at(static_cast<size_t>(failure))),
+  return {.value = object_of("failure", failure_name(failure)),
+          .outcome = Outcome::of_failure(failure),
           .explanation = std::move(explanation)};
 }
 
-bool is_failure(const Json& outcome) { return outcome.size() == 1 && member_or_null(outcome, "failure").is_string(); }
+Reply Reply::of_exit(int exit) { return {object_of("exit", exit), Outcome::of_exit(exit)}; }
 
-bool is_success(const Json& outcome) {
-  if (const Json* status = member(outcome, "status")) return status->is_number() && to_double(*status) < 400;
-  if (const Json* exit = member(outcome, "exit")) return exit->is_number() && to_double(*exit) == 0;
-  return !is_failure(outcome) && member(outcome, "error") == nullptr;
-}
-
-std::string outcome_kind(const Json& outcome) {
-  if (is_failure(outcome)) return string_of(outcome.front());
-  if (const Json* status = member(outcome, "status")) return to_plain_text(*status);
-  if (const Json* exit = member(outcome, "exit")) return "exit " + to_plain_text(*exit);
-  if (const Json* type = member(member_or_null(outcome, "error"), "type")) return to_plain_text(*type);
-  return "ok";
+Reply Reply::of_error(Json type, Json message) {
+  Outcome outcome = Outcome::refusal(to_plain_text(type));
+  Json error = object_of("type", std::move(type));
+  append_member(error, "message", std::move(message));
+  return {object_of("error", std::move(error)), std::move(outcome)};
 }
 
 std::string apply_masks(std::string text, const Masks& masks) {

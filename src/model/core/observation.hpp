@@ -4,12 +4,10 @@
 #include <vector>
 
 #include "core/json.hpp"
+#include "core/outcome.hpp"
 #include "core/path.hpp"
 
 namespace ordeal {
-
-// Why there was no reply.
-enum class Failure { timeout, reset, malformed, exited, down, start };
 
 // The text that a parsed value came from, kept for `literal` rules.
 struct RawJson {
@@ -18,28 +16,26 @@ struct RawJson {
   std::string under;  // if not empty, the value is this member of the text
 };
 
-// What one request or probe gave.
+// What one request, probe or fault gave.
 struct Reply {
-  Json outcome = Json::object();
-  std::optional<RawJson> raw;  // its path starts at the outcome
+  Json value = Json::object();  // what is compared
+  Outcome outcome;
+  std::optional<RawJson> raw;  // its path starts at the value
   std::string explanation;     // of a failure, for the side's log
 
   static Reply failed(Failure failure, std::string explanation = {});
+  // {"exit": N} alone, for a command whose output does not count.
+  static Reply of_exit(int exit);
+  // {"error": {"type", "message"}}
+  static Reply of_error(Json type, Json message);
 };
-
-bool is_failure(const Json& outcome);
-// A status below 400, no error, or exit 0.
-bool is_success(const Json& outcome);
-// An outcome in a word or two: "200", "timeout", "exit 1", "WRONGTYPE", "ok".
-std::string outcome_kind(const Json& outcome);
 
 // What one side showed after one event.
 struct Observation {
   Json value = Json::object();  // {outcome, state, effects}, or {interface}
   std::vector<RawJson> raw;
   // Not compared. They guide the search: the outcome before any view, and every call made on a link.
-  std::string kind;
-  bool succeeded = false;
+  Outcome outcome;
   std::vector<std::string> calls;  // the link, a newline, the route
 };
 

@@ -85,6 +85,14 @@ Json events_to_json(const Events& events) {
   return list;
 }
 
+Json earlier_story_to_json(const Story& story) {
+  Json json = object_of("seed", story.seed);
+  if (story.now) append_member(json, "now", format_time(*story.now));
+  if (!story.vars.empty()) append_member(json, "vars", story.vars);
+  append_member(json, "events", events_to_json(story.events));
+  return json;
+}
+
 Json story_to_json(const Story& story) {
   Json json = object_of("ordeal", format_version);
   if (!story.about.empty()) json["about"] = story.about;

@@ -52,6 +52,8 @@ struct Story {
   // Which of the plan's two programs runs on that side.
   Role program_for(Role side) const;
   Story with_events(Events others) const;
+  // Only what decides how its sides start: the seed, the time, the vars and the programs.
+  Story setting() const { return {.seed = seed, .now = now, .vars = vars, .self = self, .swap = swap}; }
 };
 
 // {"$ref": ID} stands for what the event with that id yielded; "kind" and "index" choose among several.
@@ -67,5 +69,7 @@ std::vector<std::string> fault_names(const Events& events);
 Json event_to_json(const Event& event);
 Json events_to_json(const Events& events);
 Json story_to_json(const Story& story);
+// As one of the stories that a process has served.
+Json earlier_story_to_json(const Story& story);
 
 }  // namespace ordeal

@@ -38,6 +38,9 @@ class Codec {
   virtual std::optional<Reply> decode(std::string_view bytes) = 0;
   // The peer closed: a reply, if that is how it ends.
   virtual std::optional<Reply> decode_end() { return std::nullopt; }
+  // What the protocol itself must send in answer to the bytes that were decoded, such as a pong or the next step of a
+  // handshake. It is asked after every `decode`.
+  virtual std::string take_answer() { return {}; }
   virtual bool keeps_connection() const { return true; }
 };
 
@@ -59,8 +62,6 @@ struct Driver {
   Json ping;  // if not null, a side is ready when this succeeds
   // Commands change what the connection means (MULTI, SELECT), so probes get one of their own.
   bool probes_apart = false;
-  // Requests that are sent together are served one after another, as if each had waited for the last one's reply.
-  bool pipelines = false;
 };
 
 const Driver* find_driver(std::string_view name);

@@ -21,11 +21,11 @@ std::vector<std::string> to_words(const Json& list) {
   return words;
 }
 
-Json command_outcome(int exit, std::string_view out, std::string_view err) {
-  Json outcome = object_of("exit", exit);
-  append_member(outcome, "stdout", bytes_to_json(out));
-  append_member(outcome, "stderr", bytes_to_json(err));
-  return outcome;
+Reply command_reply(int exit, std::string_view out, std::string_view err) {
+  Reply reply = Reply::of_exit(exit);
+  append_member(reply.value, "stdout", bytes_to_json(out));
+  append_member(reply.value, "stderr", bytes_to_json(err));
+  return reply;
 }
 
 Driver exec_driver() {

@@ -8,6 +8,6 @@ namespace ordeal {
 std::vector<std::string> to_words(const Json& list);
 
 // `exit` is 128 plus the signal's number for a command that was killed, as in a shell.
-Json command_outcome(int exit, std::string_view out, std::string_view err);
+Reply command_reply(int exit, std::string_view out, std::string_view err);
 
 }  // namespace ordeal

@@ -106,11 +106,11 @@ class HttpCodec : public Codec {
     for (const auto& [name, value] : message->headers) {
       if (name == "set-cookie") store_cookie(client_, value, path_);
     }
-    Reply reply;
-    append_member(reply.outcome, "status", message->status);
-    append_member(reply.outcome, "headers", message->headers_to_json({"date", "server"}));
+    Reply reply{.outcome = Outcome::of_status(message->status)};
+    append_member(reply.value, "status", message->status);
+    append_member(reply.value, "headers", message->headers_to_json({"date", "server"}));
     auto json = message->parse_body(*body);
-    append_member(reply.outcome, "body", json ? std::move(*json) : bytes_to_json(*body));
+    append_member(reply.value, "body", json ? std::move(*json) : bytes_to_json(*body));
     if (json) reply.raw = RawJson{{"body"}, std::move(*body)};
     return reply;
   }

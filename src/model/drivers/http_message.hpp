@@ -46,6 +46,8 @@ class HttpReader {
   const std::string& error() const { return error_; }
   // The bytes of the current or last message, as they came.
   std::string_view wire() const { return std::string_view(buffer_).substr(0, parsed_); }
+  // The same, with all that has come after them.
+  std::string_view received() const { return buffer_; }
   bool has_extra_bytes() const { return parsed_ < buffer_.size(); }
   // True once for a request that waits for "100 Continue".
   bool take_continue();

@@ -9,7 +9,7 @@ class RespCodec : public Codec {
   std::string encode(const Json& send) override { return encode_resp_command(send); }
 
   std::optional<Reply> decode(std::string_view bytes) override {
-    if (const auto frame = reader_.feed(bytes)) return Reply{resp_to_outcome(*frame)};
+    if (const auto frame = reader_.feed(bytes)) return resp_to_reply(*frame);
     if (reader_.error().empty()) return std::nullopt;
     return Reply::failed(Failure::malformed, "bad RESP reply: " + reader_.error());
   }
@@ -32,8 +32,7 @@ Driver resp_driver() {
           .check = check_resp_send,
           .make_codec = [](ClientState& /*client*/) -> std::unique_ptr<Codec> { return std::make_unique<RespCodec>(); },
           .ping = Json::array({"PING"}),
-          .probes_apart = true,
-          .pipelines = true};
+          .probes_apart = true};
 }
 
 }  // namespace ordeal

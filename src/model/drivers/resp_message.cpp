@@ -22,9 +22,7 @@ std::optional<int64_t> resp_length(std::string_view text) {
 }
 
 Json resp_error(std::string_view text) {
-  Json error = object_of("type", bytes_to_json(text.substr(0, text.find(' '))));
-  append_member(error, "message", bytes_to_json(text));
-  return object_of("error", std::move(error));
+  return Reply::of_error(bytes_to_json(text.substr(0, text.find(' '))), bytes_to_json(text)).value;
 }
 
 Json read_resp_value(std::string_view& rest, int depth) {
@@ -114,13 +112,15 @@ bool RespReader::scan_one() {
   return true;
 }
 
-Json resp_to_outcome(std::string_view frame) {
+Reply resp_to_reply(std::string_view frame) {
   const bool failed = frame.front() == '-' || frame.starts_with('!');
   try {
     Json value = read_resp_value(frame, 0);
-    return failed && value.is_object() ? value : object_of("value", std::move(value));
+    if (!failed || !value.is_object()) return {object_of("value", std::move(value))};
+    Outcome refusal = Outcome::refusal(to_plain_text(value["error"]["type"]));
+    return {std::move(value), std::move(refusal)};
   } catch (const std::length_error&) {
-    return Reply::failed(Failure::malformed).outcome;
+    return Reply::failed(Failure::malformed);
   }
 }
 

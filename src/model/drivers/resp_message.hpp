@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/json.hpp"
+#include "core/observation.hpp"
 
 namespace ordeal {
 
@@ -26,7 +26,7 @@ class RespReader {
 };
 
 // One value from `RespReader` as {value} or {error}. A map is a flat list, as RESP2 would send it.
-Json resp_to_outcome(std::string_view frame);
+Reply resp_to_reply(std::string_view frame);
 // Nested lists are spliced in.
 std::string encode_resp_command(const Json& words);
 

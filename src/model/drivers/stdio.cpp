@@ -70,7 +70,7 @@ class StdioCodec : public Codec {
     if (const Json& error = member_or_null(*message, "error"); error.is_object()) return read_error(error);
     Json* result = member(*message, "result");
     if (result == nullptr) return broken(line, "a reply needs a `result` or an `error` object, but got");
-    return Reply{object_of("value", std::move(*result)), RawJson{{"value"}, std::string(line), "result"}};
+    return Reply{object_of("value", std::move(*result)), Outcome(), RawJson{{"value"}, std::string(line), "result"}};
   }
 
   static Reply read_error(const Json& error) {
@@ -79,9 +79,7 @@ class StdioCodec : public Codec {
     if (type != nullptr && type->is_string() && string_of(*type) == adapter_error_type) {
       throw MachineryError("the adapter failed: " + to_plain_text(message));
     }
-    Json described = object_of("type", type != nullptr ? *type : member_or_null(error, "code"));
-    append_member(described, "message", message);
-    return {object_of("error", std::move(described))};
+    return Reply::of_error(type != nullptr ? *type : member_or_null(error, "code"), message);
   }
 
   ClientState& client_;

@@ -13,7 +13,7 @@ FaultKind clock_fault() {
                   return parse_time(settings.value("to", ""))
                       .value_or(now + parse_duration(settings.value("by", "")).value_or(Duration()));
                 });
-                return Json::object();
+                return Reply();
               },
           .lingers = true,
           .moves_clock = true};

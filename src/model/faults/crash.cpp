@@ -9,7 +9,7 @@ FaultKind crash_fault() {
           .start =
               [](Levers& levers, const Json& /*settings*/) {
                 levers.kill_process();
-                return Json::object();
+                return Reply();
               },
           .clear = restart_after_fault,
           .silences = true};

@@ -11,7 +11,7 @@ FaultKind crash_during_fault() {
           .start =
               [](Levers& levers, const Json& settings) {
                 levers.prepare_crash(settings.value("match", ""), settings.value("power_loss", false));
-                return Json::object();
+                return Reply();
               },
           .clear = [](Levers& levers) { return levers.recover_from_crash(); },
           .silences = true,

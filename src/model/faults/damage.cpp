@@ -34,7 +34,7 @@ FaultKind damage_fault() {
               [](Levers& levers, const Json& settings) {
                 levers.edit_files(to_words(settings.at("file")),
                                   [&](std::string content) { return damage_content(std::move(content), settings); });
-                return Json::object();
+                return Reply();
               },
           .lingers = true,
           .offline = true};

@@ -6,7 +6,7 @@ namespace ordeal {
 FaultKind disconnect_fault() {
   return {.name = "disconnect", .start = [](Levers& levers, const Json& /*settings*/) {
             levers.drop_connections();
-            return Json::object();
+            return Reply();
           }};
 }
 

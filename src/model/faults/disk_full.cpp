@@ -8,7 +8,7 @@ namespace ordeal {
 FaultKind disk_full_fault() {
   return disk_trouble_kind("disk_full", [](Levers& levers, const Json& settings) {
     levers.trouble_disks({.error = ENOSPC}, read_aim(settings));
-    return Json::object();
+    return Reply();
   });
 }
 

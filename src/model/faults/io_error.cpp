@@ -8,7 +8,7 @@ namespace ordeal {
 FaultKind io_error_fault() {
   return disk_trouble_kind("io_error", [](Levers& levers, const Json& settings) {
     levers.trouble_disks({.error = EIO, .fails_syncs = true}, read_aim(settings));
-    return Json::object();
+    return Reply();
   });
 }
 

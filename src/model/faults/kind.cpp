@@ -46,7 +46,7 @@ std::vector<FaultSetting> aim_settings() {
       {"match", FaultSetting::Type::text}, {"after", FaultSetting::Type::count}, {"times", FaultSetting::Type::count}};
 }
 
-FaultKind link_fault_kind(std::string name, Json (*start)(Levers&, const Json&), std::vector<FaultSetting> more) {
+FaultKind link_fault_kind(std::string name, Reply (*start)(Levers&, const Json&), std::vector<FaultSetting> more) {
   std::ranges::move(aim_settings(), std::back_inserter(more));
   return {.name = std::move(name),
           .target = FaultKind::Target::link,
@@ -54,16 +54,16 @@ FaultKind link_fault_kind(std::string name, Json (*start)(Levers&, const Json&),
           .start = start,
           .clear = [](Levers& levers) {
             levers.heal_links();
-            return Json::object();
+            return Reply();
           }};
 }
 
-Json start_link_trouble(Levers& levers, const Json& settings, const LinkTrouble& trouble) {
+Reply start_link_trouble(Levers& levers, const Json& settings, const LinkTrouble& trouble) {
   levers.trouble_links(trouble, read_aim(settings));
-  return Json::object();
+  return Reply();
 }
 
-FaultKind disk_trouble_kind(std::string name, Json (*start)(Levers&, const Json&)) {
+FaultKind disk_trouble_kind(std::string name, Reply (*start)(Levers&, const Json&)) {
   return {.name = std::move(name),
           .target = FaultKind::Target::process,
           .settings = aim_settings(),
@@ -71,11 +71,11 @@ FaultKind disk_trouble_kind(std::string name, Json (*start)(Levers&, const Json&
           .clear =
               [](Levers& levers) {
                 levers.heal_disks();
-                return Json::object();
+                return Reply();
               },
           .on_disk = true};
 }
 
-Json restart_after_fault(Levers& levers) { return levers.restart_process(); }
+Reply restart_after_fault(Levers& levers) { return levers.restart_process(); }
 
 }  // namespace ordeal

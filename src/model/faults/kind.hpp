@@ -31,8 +31,8 @@ struct FaultKind {
   Target target = Target::side;
   std::vector<FaultSetting> settings;
   // Both give the event's outcome. A kind without `clear` is over at once.
-  Json (*start)(Levers& levers, const Json& settings) = nullptr;
-  Json (*clear)(Levers& levers) = nullptr;
+  Reply (*start)(Levers& levers, const Json& settings) = nullptr;
+  Reply (*clear)(Levers& levers) = nullptr;
 
   bool silences = false;    // while it is on a side's own process, probes are skipped
   bool upgrades = false;    // at most once, and the new side runs old's program until it is cleared
@@ -49,14 +49,14 @@ const FaultKind* find_fault_kind(std::string_view name);
 std::vector<std::string> fault_kind_names();
 
 // What every kind of link fault shares: `match`, `after` and `times`, and how it is cleared.
-FaultKind link_fault_kind(std::string name, Json (*start)(Levers&, const Json&), std::vector<FaultSetting> more = {});
-Json start_link_trouble(Levers& levers, const Json& settings, const LinkTrouble& trouble);
+FaultKind link_fault_kind(std::string name, Reply (*start)(Levers&, const Json&), std::vector<FaultSetting> more = {});
+Reply start_link_trouble(Levers& levers, const Json& settings, const LinkTrouble& trouble);
 Aim read_aim(const Json& settings);
 std::vector<FaultSetting> aim_settings();
 
 // The same for faults that make file calls fail.
-FaultKind disk_trouble_kind(std::string name, Json (*start)(Levers&, const Json&));
+FaultKind disk_trouble_kind(std::string name, Reply (*start)(Levers&, const Json&));
 
-Json restart_after_fault(Levers& levers);
+Reply restart_after_fault(Levers& levers);
 
 }  // namespace ordeal

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/duration.hpp"
-#include "core/json.hpp"
+#include "core/observation.hpp"
 
 namespace ordeal {
 
@@ -38,15 +38,16 @@ struct Aim {
 
 // What a fault can do to one side. Each fault in force has its own, so a lever knows whom it acts for.
 // Process levers act on the side's own process, or on the dependencies that the fault's `link` names.
-// An outcome is `{}`, or the failure of a restart.
+// A reply is empty if all went well.
 class Levers {
  public:
   virtual ~Levers() = default;
 
   virtual void kill_process() = 0;
-  virtual void stop_process() = 0;
+  // Gives how the process ended, unless that was clean.
+  virtual Reply stop_process() = 0;
   // Undoes either of those, unless another fault still holds the process down.
-  virtual Json restart_process() = 0;
+  virtual Reply restart_process() = 0;
   virtual void pause_process() = 0;
   virtual void resume_process() = 0;
   // The next start runs the side's own program, where it has been running old's.
@@ -69,10 +70,10 @@ class Levers {
   virtual void lose_unsynced(const Aim& aim) = 0;
   // Says what a crash inside the next operation will be like; and restarts the process, if that crash came.
   virtual void prepare_crash(const std::string& match, bool loses_power) = 0;
-  virtual Json recover_from_crash() = 0;
+  virtual Reply recover_from_crash() = 0;
 
   // Runs the fault's `start` or `clear`.
-  virtual Json run_hook(std::string_view name) = 0;
+  virtual Reply run_hook(std::string_view name) = 0;
 };
 
 }  // namespace ordeal

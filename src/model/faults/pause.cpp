@@ -9,12 +9,12 @@ FaultKind pause_fault() {
           .start =
               [](Levers& levers, const Json& /*settings*/) {
                 levers.pause_process();
-                return Json::object();
+                return Reply();
               },
           .clear =
               [](Levers& levers) {
                 levers.resume_process();
-                return Json::object();
+                return Reply();
               },
           .silences = true};
 }

@@ -11,7 +11,7 @@ FaultKind power_loss_fault() {
               [](Levers& levers, const Json& settings) {
                 levers.kill_process();
                 levers.lose_unsynced(read_aim(settings));
-                return Json::object();
+                return Reply();
               },
           .clear = restart_after_fault,
           .silences = true,

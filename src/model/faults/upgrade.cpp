@@ -8,9 +8,9 @@ FaultKind upgrade_fault() {
           .target = FaultKind::Target::process,
           .start =
               [](Levers& levers, const Json& /*settings*/) {
-                levers.stop_process();
+                Reply reply = levers.stop_process();
                 levers.switch_program();
-                return Json::object();
+                return reply;
               },
           .clear = restart_after_fault,
           .silences = true,

@@ -4,8 +4,8 @@
 
 namespace ordeal {
 
-bool Poll::is_met_by(const Json& outcome) const {
-  return until ? until->holds(QueryInput(object_of("outcome", outcome))) : is_success(outcome);
+bool Poll::is_met_by(const Reply& reply) const {
+  return until ? until->holds(QueryInput(object_of("outcome", reply.value))) : reply.outcome.is_success();
 }
 
 std::vector<const Template*> Program::start_templates() const {
@@ -56,6 +56,20 @@ bool Plan::needs_one_job() const {
 bool Plan::has_clock() const {
   return programs.old_side.has_clock || programs.new_side.has_clock ||
          std::ranges::any_of(links, [](const Link& link) { return link.program && link.program->has_clock; });
+}
+
+std::vector<const Program*> Plan::programs_in(const Story& story) const {
+  std::vector all{&programs[story.program_for(Role::old_side)], &programs[story.program_for(Role::new_side)]};
+  for (const Link& link : links) {
+    if (link.program) all.push_back(&*link.program);
+  }
+  return all;
+}
+
+bool Plan::can_reuse_processes(const Story& story) const {
+  const auto has_wipe = [&](Role role) { return programs[story.program_for(role)].wipe.has_value(); };
+  return std::ranges::all_of(both_roles, has_wipe) &&
+         std::ranges::none_of(programs_in(story), &Program::starts_by_seed);
 }
 
 std::vector<const Fault*> ActiveFaults::apply(const Plan& plan, const Event& event) {

@@ -24,7 +24,7 @@ struct Poll {
   std::optional<Query> until;
   Duration within{};
 
-  bool is_met_by(const Json& outcome) const;
+  bool is_met_by(const Reply& reply) const;
 };
 
 struct StartFile {
@@ -59,6 +59,7 @@ struct Program {
   std::vector<const Template*> start_templates() const;
   // Whether the way it starts depends on such a template.
   bool start_reads(Template::Hole::Source source) const;
+  bool starts_by_seed() const { return seed_random || start_reads(Template::Hole::Source::seed); }
 };
 
 struct Link {
@@ -186,6 +187,10 @@ struct Plan {
   bool needs_one_job() const;
   // Whether a story's `now` means anything.
   bool has_clock() const;
+  // Those of its two sides, then those of the links.
+  std::vector<const Program*> programs_in(const Story& story) const;
+  // Whether both of the story's programs have a `wipe`, and start alike whatever the seed is.
+  bool can_reuse_processes(const Story& story) const;
 
   std::deque<Schema> schemas;
   std::map<std::string, size_t> operation_index;

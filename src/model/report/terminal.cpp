@@ -127,7 +127,7 @@ void suggest_rule_for_error_pages(Page& page, const Result& result) {
   constexpr ptrdiff_t many = 4;
   const auto is_in_error_page = [](const Finding& finding) {
     if (finding.steps.empty() || !starts_with(finding.mismatch.path, {"outcome", "body"})) return false;
-    return !is_success(member_or_null(finding.steps.back().observations.old_side, "outcome"));
+    return !is_success_kind(finding.steps.back().kinds.old_side);
   };
   const ptrdiff_t count = std::ranges::count_if(result.findings, is_in_error_page);
   if (count < many) return;

@@ -16,10 +16,6 @@ std::string describe_argument(const Json& value) {
   return plain ? string_of(value) : to_text(value);
 }
 
-bool is_success_kind(const std::string& kind) {
-  return kind == "ok" || kind == "exit 0" || (kind.size() == 3 && kind[0] >= '1' && kind[0] <= '3');
-}
-
 std::string what_differs(const Finding& finding, const ShownStep* last) {
   const Mismatch& mismatch = finding.mismatch;
   const Json& operation = member_or_null(mismatch.event, "op");
@@ -50,6 +46,10 @@ std::string what_differs(const Finding& finding, const ShownStep* last) {
 }
 
 }  // namespace
+
+bool is_success_kind(const std::string& kind) {
+  return kind == "ok" || kind == "exit 0" || (kind.size() == 3 && kind[0] >= '1' && kind[0] <= '3');
+}
 
 std::string describe_event(const Json& event) {
   std::string text = "start";

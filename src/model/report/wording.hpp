@@ -5,6 +5,9 @@
 // The sentences that every kind of report shares. Each says what was seen, never a guessed cause.
 namespace ordeal {
 
+// A stored result keeps only the kind of each outcome.
+bool is_success_kind(const std::string& kind);
+
 // "read_order id=1", "enable timeout", "clear timeout", "wait 50ms". A reference reads "#3".
 std::string describe_event(const Json& event);
 // "read_order fails on new after timeout is cleared"

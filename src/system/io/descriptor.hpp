@@ -31,6 +31,12 @@ class Descriptor {
 
 // Throws MachineryError: "cannot DOING: " and what errno says.
 [[noreturn]] void throw_system_error(const std::string& doing);
+// Whether a call failed for want of descriptors or memory. That is ordeal's trouble, and must not be taken for a file
+// that is missing or a port that is closed.
+bool is_lack_of_resources(int error);
+// Throws MachineryError if so.
+void throw_if_lack_of_resources(int error, const std::string& doing);
+
 // `result` is a descriptor from a system call, or its failure.
 Descriptor checked(int result, const char* doing);
 

@@ -35,6 +35,7 @@ void unlock_folders(const fs::path& folder) {
 
 std::optional<std::string> read_file(const fs::path& path, size_t limit, size_t offset) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file && is_lack_of_resources(errno)) throw_system_error("read " + path.string());
   if (!file || (offset > 0 && lseek(file.get(), static_cast<off_t>(offset), SEEK_SET) < 0)) return std::nullopt;
   std::string content;
   std::array<char, 16384> block;
@@ -104,7 +105,8 @@ bool glob_matches(const std::string& glob, const std::string& name) {
 }
 
 std::vector<fs::path> files_matching(const fs::path& root, const std::string& glob) {
-  const fs::path pattern = (root / glob).lexically_normal().lexically_relative(root);
+  const fs::path pattern =
+      fs::absolute(root / glob).lexically_normal().lexically_relative(fs::absolute(root).lexically_normal());
   std::vector<fs::path> files;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied, error), end;
@@ -113,6 +115,7 @@ std::vector<fs::path> files_matching(const fs::path& root, const std::string& gl
         glob_matches(pattern, entry->path().lexically_relative(root)))
       files.push_back(entry->path());
   }
+  throw_if_lack_of_resources(error.value(), "list " + root.string());
   std::ranges::sort(files);
   return files;
 }

@@ -12,7 +12,7 @@ namespace ordeal {
 namespace fs = std::filesystem;
 
 // At most `limit` + 1 bytes, from `offset`, so that the caller can tell a file that is too large.
-// Empty, with errno set, if it cannot be read.
+// Empty, with errno set, if it cannot be read. Throws MachineryError if that is for want of descriptors.
 std::optional<std::string> read_file(const fs::path& path, size_t limit, size_t offset = 0);
 
 // These throw MachineryError.

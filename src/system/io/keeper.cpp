@@ -81,6 +81,7 @@ class Keeper {
     }
     if (trap_error != 0) error = trap_error;
     in_use_ = true;
+    is_stopping_ = false;
     group_ = error == 0 ? leader_ : 0;
     if (error != 0) leader_ = 0;
     const Notice::Kind failure = trap_error != 0 ? Notice::Kind::no_trap : Notice::Kind::failed;
@@ -117,6 +118,7 @@ class Keeper {
     int status = 0;
     pid_t child = 0;
     while ((child = waitpid(-1, &status, WNOHANG)) > 0) {
+      if (child != leader_ && is_stopping_ && status != 0) notices_.push_back({Notice::Kind::orphan_exited, status});
       if (child != leader_) continue;
       leader_ = 0;
       notices_.push_back({Notice::Kind::exited, status});
@@ -130,7 +132,8 @@ class Keeper {
   }
 
   // The service's own group, which lets it stop its helpers in its own order. A daemon has left that group.
-  void terminate() const {
+  void terminate() {
+    is_stopping_ = true;
     if (leader_ != 0) {
       killpg(group_, SIGTERM);
     } else {
@@ -152,6 +155,7 @@ class Keeper {
   }
 
   void kill_all() {
+    is_stopping_ = false;
     // The group is nearly always all of it; the process table is read only if something is left.
     if (leader_ != 0) killpg(group_, SIGKILL);
     constexpr int most_rounds = 2000;
@@ -172,6 +176,7 @@ class Keeper {
   pid_t leader_ = 0;  // 0 once it has been reaped, when its number may be another's
   pid_t group_ = 0;
   bool in_use_ = false;
+  bool is_stopping_ = false;
   TrappedThread trapped_;
   std::vector<Notice> notices_;
 };

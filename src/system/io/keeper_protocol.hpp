@@ -28,7 +28,8 @@ struct Notice {
     exited,   // the wait status of the process that was started
     empty,    // nothing of it is left; the last notice of every start
     paused,
-    no_trap,  // errno; in place of `failed` when it is the CallTrap that could not be set
+    no_trap,        // errno; in place of `failed` when it is the CallTrap that could not be set
+    orphan_exited,  // the wait status of any other process that fails between `terminate` and `kill`
   };
 
   Kind kind = Kind::empty;

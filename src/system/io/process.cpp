@@ -13,7 +13,6 @@
 #include <boost/process/v2/src.hpp>
 #endif
 #include <boost/process/v2/environment.hpp>
-#include <boost/process/v2/process.hpp>
 #include <filesystem>
 #include <mutex>
 
@@ -30,20 +29,19 @@ using keeper::Notice;
 using keeper::Request;
 
 struct Process::Keeper {
-  Keeper(Descriptor own_channel, bp::process own_process)
-      : channel(std::move(own_channel)), process(std::move(own_process)) {}
+  Keeper(Descriptor own_channel, pid_t own_pid) : channel(std::move(own_channel)), pid(own_pid) {}
   Keeper(const Keeper&) = delete;
   Keeper& operator=(const Keeper&) = delete;
+
   // Closing the channel is the order to clean up and leave.
   ~Keeper() {
     channel = Descriptor();
-    boost::system::error_code ignored;
-    process.wait(ignored);
-    process.detach();
+    while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
+    }
   }
 
   Descriptor channel;
-  bp::process process;
+  pid_t pid;
 };
 
 namespace {
@@ -100,17 +98,28 @@ class KeeperPool {
     posix_spawn_file_actions_destroy(&actions);
     errno = error;
     if (error != 0) throw_system_error("start a keeper process");
-    return std::make_unique<Process::Keeper>(std::move(ours), bp::process(owner_.get_executor(), pid));
+    return std::make_unique<Process::Keeper>(std::move(ours), pid);
   }
 
   std::mutex mutex_;
-  boost::asio::io_context owner_;
   std::vector<std::unique_ptr<Process::Keeper>> idle_;
 };
 
 KeeperPool& keeper_pool() {
   static KeeperPool pool;
   return pool;
+}
+
+int exit_code_of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+// Shells and the JVM report death by SIGTERM as an exit code.
+bool is_death_by_sigterm(int wait_status) { return exit_code_of(wait_status) == 128 + SIGTERM; }
+
+bool is_crash(int wait_status) {
+  constexpr std::array signals{SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+  return WIFSIGNALED(wait_status) && std::ranges::count(signals, WTERMSIG(wait_status)) > 0;
 }
 
 std::string start_request_text(const Command& command, const std::string& program) {
@@ -144,10 +153,20 @@ std::string Command::find_program() const {
   return bp::environment::find_executable(name, variables).string();
 }
 
+std::string Command::describe_missing_program() const {
+  return fmt::format("there is no program `{}` to run", words.empty() ? "" : words.front());
+}
+
+std::string Command::variable(const std::string& name) const {
+  if (const auto own = environment.find(name); own != environment.end()) return own->second;
+  const char* inherited = std::getenv(name.c_str());
+  return inherited != nullptr ? inherited : "";
+}
+
 Process::Process(const Command& command, const std::array<int, 3>& standard) {
   const std::string program = command.find_program();
   if (program.empty()) {
-    start_problem_ = fmt::format("there is no program `{}` to run", command.words.empty() ? "" : command.words.front());
+    start_problem_ = command.describe_missing_program();
     gone_ = true;
     return;
   }
@@ -198,6 +217,7 @@ void Process::take_notices() {
         case Notice::Kind::failed: start_errno_ = notice.value; break;
         case Notice::Kind::no_trap: trap_errno_ = notice.value; break;
         case Notice::Kind::exited: wait_status_ = notice.value; break;
+        case Notice::Kind::orphan_exited: orphan_statuses_.push_back(notice.value); break;
         case Notice::Kind::empty: gone_ = true; break;
         case Notice::Kind::paused: paused_ = true; break;
       }
@@ -220,7 +240,7 @@ const std::string& Process::wait_for_start() {
   errno = trap_errno_;
   if (errno != 0) throw_system_error("start a process under a seccomp filter");
   errno = start_errno_;
-  if (errno == EAGAIN || errno == ENOMEM) throw_system_error("start a process");
+  if (errno == EAGAIN || is_lack_of_resources(errno)) throw_system_error("start a process");
   if (start_errno_ != 0) start_problem_ = "it cannot be run: " + std::generic_category().message(start_errno_);
   return start_problem_;
 }
@@ -235,12 +255,9 @@ bool Process::wait_until_gone(Deadline deadline) {
 
 bool Process::has_ended() { return wait_until_gone({}) || wait_status_.value_or(0) != 0; }
 
-pid_t Process::keeper_pid() const { return keeper_ ? keeper_->process.id() : 0; }
+pid_t Process::keeper_pid() const { return keeper_ ? keeper_->pid : 0; }
 
-int Process::exit_code() const {
-  const int status = wait_status_.value_or(0);
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
+int Process::exit_code() const { return exit_code_of(wait_status_.value_or(0)); }
 
 std::string Process::describe_end() const {
   if (!wait_status_) return start_problem_;
@@ -248,6 +265,23 @@ std::string Process::describe_end() const {
     return fmt::format("it was killed by signal {} ({})", WTERMSIG(*wait_status_),
                        sigdescr_np(WTERMSIG(*wait_status_)));
   return fmt::format("it exited with status {}", exit_code());
+}
+
+Process::Stop Process::stop(Deadline deadline) {
+  take_notices();
+  const bool is_daemon = wait_status_ == 0;
+  ask(Request::Kind::terminate);
+  Stop stop{.is_gone = wait_until_gone(deadline)};
+  // A wrapper such as `sh -c` dies of the signal at once, and a daemon's parent left long ago. Then the service is
+  // among the orphans. Otherwise those are its helpers, of which only a crash counts.
+  const bool service_is_orphan = is_daemon || (wait_status_ && is_death_by_sigterm(*wait_status_));
+  stop.hangs = !stop.is_gone && (!wait_status_ || service_is_orphan);
+  if (!service_is_orphan) stop.bad_exit = exit_code();
+  for (const int status : orphan_statuses_) {
+    const bool has_failed = service_is_orphan && WIFEXITED(status) && !is_death_by_sigterm(status);
+    if (has_failed || is_crash(status)) stop.bad_exit = std::max(stop.bad_exit, exit_code_of(status));
+  }
+  return stop;
 }
 
 void Process::kill() {

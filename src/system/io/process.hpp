@@ -19,6 +19,9 @@ struct Command {
 
   // The program's file; empty if there is none that can be run.
   std::string find_program() const;
+  std::string describe_missing_program() const;
+  // As the program will see it; empty if it is not set.
+  std::string variable(const std::string& name) const;
 };
 
 // A running program and all that it starts. Destroying it kills them and waits until they are gone.
@@ -45,7 +48,13 @@ class Process {
   // The ancestor of all that it starts; 0 if it never ran.
   pid_t keeper_pid() const;
 
-  void terminate() { ask(keeper::Request::Kind::terminate); }
+  // How it took SIGTERM. Exit 0 and death by that signal are both clean.
+  struct Stop {
+    bool is_gone = false;  // with all that it started
+    bool hangs = false;    // the service itself is still there, not just a helper that it has left behind
+    int bad_exit = 0;      // as `exit_code` gives it
+  };
+  Stop stop(Deadline deadline);
   void kill();
   // Kills it without waiting, so that the destructor need not either.
   void abandon() { ask(keeper::Request::Kind::kill); }
@@ -66,6 +75,7 @@ class Process {
   int trap_errno_ = 0;
   std::string start_problem_;
   std::optional<int> wait_status_;
+  std::vector<int> orphan_statuses_;  // since SIGTERM
   bool gone_ = false;
   bool paused_ = false;
   bool keeper_lost_ = false;

@@ -30,6 +30,8 @@ std::optional<ProcessStatus> status_of(pid_t process) {
     return std::nullopt;
   }
   constexpr unsigned exiting_flag = 4;
+  constexpr unsigned forked_without_exec_flag = 0x40;
+  status.is_plain_fork = (flags & forked_without_exec_flag) != 0;
   status.is_running = state == 'R' || state == 'D';
   status.is_exiting = state == 'Z' || (flags & exiting_flag) != 0;
   status.cpu_ticks += system_ticks;

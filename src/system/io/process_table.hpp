@@ -15,6 +15,7 @@ struct ProcessStatus {
   pid_t parent = 0;
   bool is_running = false;  // as opposed to asleep
   bool is_exiting = false;
+  bool is_plain_fork = false;  // it still runs its parent's program
   uint64_t cpu_ticks = 0;
 };
 

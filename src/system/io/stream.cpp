@@ -31,6 +31,7 @@ std::optional<Stream> connect_address(const addrinfo& address, Deadline deadline
   tune_socket(descriptor.get());
   if (connect(descriptor.get(), address.ai_addr, address.ai_addrlen) != 0 && errno != EINPROGRESS) {
     if (errno == EADDRNOTAVAIL && address.ai_family == AF_INET) throw_system_error("find a free local port");
+    throw_if_lack_of_resources(errno, "connect");
     return std::nullopt;
   }
   // On loopback the answer is nearly always there already, and a refusal is then spared the loop.
@@ -179,8 +180,11 @@ std::string Endpoint::text() const {
 std::optional<Stream> connect_to(const Endpoint& endpoint, Deadline deadline) {
   const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  if (getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &wanted, &found) != 0)
+  errno = 0;
+  if (getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &wanted, &found) != 0) {
+    throw_if_lack_of_resources(errno, "look up " + endpoint.host);
     return std::nullopt;
+  }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, freeaddrinfo);
   for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
     if (auto stream = connect_address(*address, deadline)) return stream;
@@ -198,7 +202,7 @@ Stream Listener::accept() {
     socket_.wait_readable(no_deadline);
     Descriptor caller(accept4(socket_.native(), nullptr, nullptr, SOCK_CLOEXEC));
     if (caller) return Stream(std::move(caller));
-    if (errno == EMFILE || errno == ENFILE) throw_system_error("accept a connection");
+    throw_if_lack_of_resources(errno, "accept a connection");
   }
 }
 

@@ -1,154 +1,108 @@
 #include "links/proxy.hpp"
 
-#include <fnmatch.h>
-#include <re2/re2.h>
-
-#include "core/bytes.hpp"
-#include "core/json_text.hpp"
-
 namespace ordeal {
 namespace {
 
 using namespace std::chrono_literals;
 
 constexpr size_t most_link_connections = 1000;
-constexpr size_t most_recorded_calls = 10'000;
 
 }  // namespace
 
-bool route_matches(std::string_view pattern, const std::string& call, Link::Protocol protocol) {
-  static const RE2 parameter(R"(\{\w*\})");
-  std::string glob(pattern);
-  if (protocol == Link::Protocol::tcp) return fnmatch(("*" + glob + "*").c_str(), call.c_str(), 0) == 0;
-  if (protocol == Link::Protocol::resp) {
-    return fnmatch(glob.c_str(), call.c_str(), FNM_CASEFOLD) == 0 ||
-           fnmatch((glob + " *").c_str(), call.c_str(), FNM_CASEFOLD) == 0;
-  }
-  if (glob.find('{') != std::string::npos) RE2::GlobalReplace(&glob, parameter, "+([!/])");
-  if (glob.starts_with('/')) glob.insert(0, "+([! ]) ");
-  if (glob != "*" && glob.find(' ') == std::string::npos) glob += " *";
-  return fnmatch(glob.c_str(), call.c_str(), FNM_EXTMATCH) == 0;
-}
-
-void corrupt_bytes(std::span<char> body) {
-  if (body.empty()) return;
-  for (const size_t at : std::set<size_t>{0, body.size() / 2}) body[at] = body[at] == '#' ? '?' : '#';
-}
-
 Proxy::Entrance::Entrance(Proxy& proxy, int port, bool direct)
     : listener(port), task([this, &proxy, direct] {
-        while (true) proxy.admit(listener.accept(), direct);
+        proxy.keep_error_of([&] {
+          while (true) proxy.admit(listener.accept(), direct);
+        });
       }) {}
 
-Proxy::Proxy(const Link& link, Timeline& timeline) : link_(link), timeline_(timeline) {
+Proxy::Proxy(const Link& link, std::unique_ptr<LinkProtocol> protocol, Timeline& timeline)
+    : link_(link), timeline_(timeline), protocol_(std::move(protocol)) {
   entrance_.emplace(*this, port_.number(), false);
   if (link.has_direct && !link.program && !link.to)
     direct_entrance_.emplace(*this, direct_port_.emplace(Port::For::ordeal).number(), true);
 }
 
+// Nobody waits for the proxy's tasks. If one failed in silence, the side would see a dead link, and ordeal's own
+// trouble would be compared as that side's outcome.
+void Proxy::keep_error_of(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception&) {
+    if (!error_) error_ = std::current_exception();
+  }
+}
+
 void Proxy::admit(Stream caller, bool direct) {
-  std::erase_if(connections_, [](const Connection& connection) { return connection.task->is_done(); });
+  std::erase_if(connections_, [](const LinkConnection& connection) { return !connection.is_served(); });
   if (connections_.size() >= most_link_connections) return;
-  Connection& connection = connections_.emplace_back(std::move(caller));
-  connection.direct = direct;
-  connection.task.emplace([this, &connection] {
-    link_.protocol == Link::Protocol::http ? serve_http(connection) : serve_relay(connection);
-    connection.caller.close();
-  });
+  LinkConnection& connection = connections_.emplace_back(std::move(caller), direct);
+  try {
+    connection.task.emplace([this, &connection] {
+      keep_error_of([&] { protocol_->serve(connection, *this); });
+      connection.caller.close();
+    });
+  } catch (const std::bad_alloc&) {
+    connections_.pop_back();
+    throw;
+  }
+}
+
+LinkTrouble Proxy::receive(const LinkConnection& connection, const LinkCall& call) {
+  if (connection.is_direct) return {};
+  was_ever_called_ = true;
+  last_call_ = timeline_.now();
+  const LinkTrouble trouble = interceptor_.intercept(call.text);
+  recorder_.record(call, trouble.request == LinkTrouble::Request::deliver);
+  return trouble;
+}
+
+std::optional<Stream> Proxy::connect_to_dependency(Deadline deadline) {
+  auto stream = connect_to(target_, deadline);
+  if (!stream) recorder_.note_attempt("down");
+  return stream;
 }
 
 void Proxy::start_trouble(const void* owner, const LinkTrouble& trouble, const Aim& aim, std::shared_ptr<bool> felt) {
-  if (trouble_) end_trouble(trouble_->owner);
-  trouble_ = {owner, trouble, aim, std::move(felt)};
+  if (interceptor_.owner() != nullptr) end_trouble(interceptor_.owner());
+  interceptor_.start(owner, trouble, aim, std::move(felt));
   timeline_.expect_waits(true);
-  if (trouble.request != LinkTrouble::Request::refuse || aim.is_narrowed()) return;
+  if (!interceptor_.always(LinkTrouble::Request::refuse)) return;
   entrance_.reset();
   drop_connections();
 }
 
 void Proxy::end_trouble(const void* owner) {
-  if (!trouble_ || trouble_->owner != owner) return;
-  trouble_.reset();
+  if (interceptor_.owner() != owner) return;
+  interceptor_.end();
   timeline_.expect_waits(false);
   if (!entrance_) entrance_.emplace(*this, port_.number(), false);
   // A connection that has lost bytes can never be used again. A caller still waiting on it gets a reset,
   // and a moment to react, so that its retry is not left to race the next event.
-  for (Connection& connection : connections_) {
-    if (!connection.hanging || connection.task->is_done()) continue;
-    if (!connection.caller.is_readable()) extra_settle_ = 30ms;
+  for (LinkConnection& connection : connections_) {
+    if (!connection.has_lost_bytes || !connection.is_served()) continue;
+    if (!connection.caller.is_readable()) time_to_react_ = 30ms;
     connection.caller.close();
   }
 }
 
 bool Proxy::drop_connections() {
   const bool any =
-      std::ranges::any_of(connections_, [](const Connection& one) { return !one.direct && !one.task->is_done(); });
-  std::erase_if(connections_, [](const Connection& connection) { return !connection.direct; });
+      std::ranges::any_of(connections_, [](const LinkConnection& one) { return !one.is_direct && one.is_served(); });
+  std::erase_if(connections_, [](const LinkConnection& connection) { return !connection.is_direct; });
   return any;
 }
 
 bool Proxy::awaits_dependency() const {
-  return std::ranges::any_of(connections_, [](const Connection& one) { return one.forwarded && !one.task->is_done(); });
-}
-
-LinkTrouble Proxy::receive(Connection& connection, const std::string& call, const std::string& kind,
-                           const std::function<Json()>& describe) {
-  LinkTrouble fate;
-  if (connection.direct) return fate;
-  ever_called_ = true;
-  last_activity_ = timeline_.now();
-  const bool aimed_here =
-      trouble_ && (trouble_->aim.match.empty() || route_matches(trouble_->aim.match, call, link_.protocol));
-  if (aimed_here && trouble_->aim.take_turn()) {
-    fate = trouble_->what;
-    *trouble_->felt = true;
-  }
-  if (!recording_ || calls_.size() == most_recorded_calls) return fate;
-  if (std::ranges::any_of(link_.except,
-                          [&](const std::string& route) { return route_matches(route, call, link_.protocol); }))
-    return fate;
-  calls_.push_back(link_.name + '\n' + kind);
-  const bool delivered = fate.request == LinkTrouble::Request::deliver;
-  if (link_.record == Link::Record::attempts || (link_.record == Link::Record::delivered && delivered)) {
-    Json record = recorded_bytes_ < max_reply_bytes ? describe() : Json("<past the limit>");
-    recorded_bytes_ += to_text(record).size();
-    // How a stream of bytes was cut into reads means nothing.
-    if (link_.protocol == Link::Protocol::tcp && !recorded_.empty()) {
-      recorded_.back() = bytes_to_json(json_to_bytes(recorded_.back()) + json_to_bytes(record));
-    } else {
-      recorded_.push_back(std::move(record));
-    }
-  }
-  return fate;
-}
-
-Stream::Read Proxy::listen_to(Connection& connection) {
-  connection.listening = true;
-  const Stream::Read read = connection.caller.read(no_deadline);
-  connection.listening = false;
-  return read;
-}
-
-void Proxy::hang(Connection& connection) {
-  connection.hanging = true;
-  while (listen_to(connection).status == Stream::Status::ok) {
-  }
-}
-
-// A reset could overtake the reply, so the caller gets to close first.
-void Proxy::close_gently(Connection& connection) {
-  connection.listening = false;
-  connection.caller.finish_writing();
-  for (const Deadline deadline = deadline_in(5s);
-       Clock::now() < deadline && connection.caller.read(deadline).status == Stream::Status::ok;) {
-  }
+  return std::ranges::any_of(connections_,
+                             [](const LinkConnection& one) { return one.awaits_dependency && one.is_served(); });
 }
 
 // A call that was sent before the side replied belongs to this event, even if the loop has not got to it yet.
 void Proxy::catch_up() {
   constexpr int most_turns = 200;
-  const auto has_news = [](const Connection& one) {
-    return one.listening && !one.task->is_done() && one.caller.is_readable();
+  const auto has_news = [](const LinkConnection& one) {
+    return one.is_listening && one.is_served() && one.caller.is_readable();
   };
   for (int turn = 0; turn < most_turns; ++turn) {
     if (!(entrance_ && entrance_->listener.has_caller()) && std::ranges::none_of(connections_, has_news)) return;
@@ -157,32 +111,33 @@ void Proxy::catch_up() {
 }
 
 void Proxy::start_recording() {
-  if (recording_) return;
+  if (!recorder_.is_on()) recorder().start();
+}
+
+Recorder& Proxy::recorder() {
   catch_up();
-  recording_ = true;
+  return recorder_;
+}
+
+void Proxy::wait_for_quiet() {
+  const Duration quiet = std::max(recorder_.is_on() ? link_.settle : 0s, std::exchange(time_to_react_, 0s));
+  last_call_ = timeline_.now();
+  // A side that never stops calling must not hold the story up for ever.
+  const Deadline limit = last_call_ + 10 * quiet;
+  while (quiet > 0s && timeline_.now() < std::min(limit, last_call_ + quiet))
+    timeline_.pass(last_call_ + quiet - timeline_.now());
 }
 
 void Proxy::collect(Observation& observation) {
-  if (entrance_ && entrance_->task.is_done()) entrance_->task.join();
-  const Duration quiet = std::max(recording_ ? link_.settle : 0s, std::exchange(extra_settle_, 0s));
-  last_activity_ = timeline_.now();
-  // A side that never stops calling must not hold the story up for ever.
-  for (const Deadline limit = last_activity_ + 10 * quiet;
-       quiet > 0s && timeline_.now() < std::min(limit, last_activity_ + quiet);) {
-    timeline_.pass(last_activity_ + quiet - timeline_.now());
-  }
+  wait_for_quiet();
   catch_up();
-  if (!entrance_ && recording_ && (ever_called_ || !observation.succeeded)) {
-    // A refused connection leaves no trace here, so this is an inference.
-    *trouble_->felt = *trouble_->felt || ever_called_;
-    calls_.push_back(link_.name + "\nrefused");
+  if (error_) std::rethrow_exception(error_);
+  // A refused connection leaves no trace here, so that the side tried one is an inference.
+  if (!entrance_ && recorder_.is_on() && (was_ever_called_ || !observation.outcome.is_success())) {
+    if (was_ever_called_) interceptor_.mark_felt();
+    recorder_.note_attempt("refused");
   }
-  recording_ = false;
-  recorded_bytes_ = 0;
-  std::ranges::move(std::exchange(calls_, {}), std::back_inserter(observation.calls));
-  std::ranges::move(std::exchange(raw_bodies_, {}), std::back_inserter(observation.raw));
-  if (link_.record != Link::Record::nothing)
-    observation.value["effects"][link_.name] = std::exchange(recorded_, Json::array());
+  recorder_.finish(observation);
 }
 
 }  // namespace ordeal

@@ -1,30 +1,27 @@
 #pragma once
 
+#include <exception>
 #include <list>
 
-#include "core/observation.hpp"
-#include "drivers/http_message.hpp"
 #include "io/ports.hpp"
-#include "io/stream.hpp"
-#include "io/timeline.hpp"
-#include "plan/plan.hpp"
+#include "links/interceptor.hpp"
+#include "links/recorder.hpp"
 
 namespace ordeal {
 
-// "POST /charge", "/items/*", "GET /items/{id}" or "*" against "METHOD /path"; for RESP, "SET" or "SET user:*".
-bool route_matches(std::string_view pattern, const std::string& call, Link::Protocol protocol);
-
-// Stands between one side and one dependency: injects faults, records calls, and answers for a stub.
-class Proxy {
+// Stands between one side and one dependency. It listens and keeps the connections; what flows on them is for the
+// protocol to read, for the interceptor to trouble, and for the recorder to keep.
+class Proxy : private LinkContext {
  public:
-  Proxy(const Link& link, Timeline& timeline);
+  Proxy(const Link& link, std::unique_ptr<LinkProtocol> protocol, Timeline& timeline);
 
   const Link& link() const { return link_; }
   Endpoint front() const { return {.port = port_.number()}; }
   // Past the faults and the record.
   Endpoint direct() const { return direct_port_ ? Endpoint{.port = direct_port_->number()} : target_; }
+
   void forward_to(Endpoint target) { target_ = std::move(target); }
-  void fill_in_stub(const Scope& scope);
+  void set_story(const Scope& scope) { protocol_->set_story(scope); }
 
   // `owner` stands for the fault. A later trouble replaces an earlier one.
   void start_trouble(const void* owner, const LinkTrouble& trouble, const Aim& aim, std::shared_ptr<bool> felt);
@@ -34,75 +31,49 @@ class Proxy {
   // Whether a real dependency owes a reply.
   bool awaits_dependency() const;
 
-  // Calls are recorded only between these two.
+  // Calls are recorded only between these two. The second throws what went wrong in the proxy meanwhile.
   void start_recording();
   void collect(Observation& observation);
+  // With every call in it that has arrived by now.
+  Recorder& recorder();
 
  private:
-  struct Connection {
-    explicit Connection(Stream stream) : caller(std::move(stream)) {}
-    Stream caller;
-    bool direct = false;
-    bool listening = true;   // for the caller's next bytes
-    bool hanging = false;    // something on it was swallowed
-    bool forwarded = false;  // the dependency owes it a reply
-    std::optional<Task> task;
-  };
-  struct Trouble {
-    const void* owner;
-    LinkTrouble what;
-    Aim aim;
-    std::shared_ptr<bool> felt;
-  };
   struct Entrance {
     Entrance(Proxy& proxy, int port, bool direct);
+
     Listener listener;
     Task task;
   };
 
-  // proxy.cpp
+  LinkTrouble receive(const LinkConnection& connection, const LinkCall& call) override;
+  bool is_black_hole() const override { return interceptor_.always(LinkTrouble::Request::swallow); }
+  std::optional<Stream> connect_to_dependency(Deadline deadline) override;
+  Timeline& timeline() override { return timeline_; }
+
   void admit(Stream caller, bool direct);
-  // Decides a call's fate and records it. `kind` is the call with its particulars left out.
-  LinkTrouble receive(Connection& connection, const std::string& call, const std::string& kind,
-                      const std::function<Json()>& describe);
-  static Stream::Read listen_to(Connection& connection);
-  static void hang(Connection& connection);
-  static void close_gently(Connection& connection);
+  void keep_error_of(const std::function<void()>& work);
+  void wait_for_quiet();
   void catch_up();
-
-  // proxy_http.cpp
-  void serve_http(Connection& connection);
-  bool answer_http(Connection& connection, const HttpMessage& request, std::string_view wire,
-                   std::optional<Stream>& upstream);
-  const HttpMessage* stub_for(const std::string& call, std::string& route) const;
-
-  // proxy_relay.cpp
-  class Relay;
-  void serve_relay(Connection& connection);
 
   const Link& link_;
   Timeline& timeline_;
+  std::unique_ptr<LinkProtocol> protocol_;
+  Interceptor interceptor_{*protocol_};
+  Recorder recorder_{link_, *protocol_};
+
   Port port_{Port::For::ordeal};
   std::optional<Port> direct_port_;
   Endpoint target_;
-  std::vector<HttpMessage> stub_replies_;
-  std::optional<Trouble> trouble_;
 
-  bool recording_ = false;
-  bool ever_called_ = false;
-  Json recorded_ = Json::array();
-  std::vector<RawJson> raw_bodies_;
-  size_t recorded_bytes_ = 0;
-  std::vector<std::string> calls_;
-  Deadline last_activity_;
-  Duration extra_settle_{};
+  bool was_ever_called_ = false;
+  Deadline last_call_;
+  Duration time_to_react_{};  // owed to a caller whose connection was reset when a fault ended
+  std::exception_ptr error_;
 
-  std::list<Connection> connections_;
-  std::optional<Entrance> entrance_;
+  // Last, so that their tasks end first.
+  std::list<LinkConnection> connections_;
+  std::optional<Entrance> entrance_;  // empty while a fault refuses connections
   std::optional<Entrance> direct_entrance_;
 };
-
-// Damages a body so that neither a parser nor a checksum accepts it. Its length stays, and ASCII stays ASCII.
-void corrupt_bytes(std::span<char> body);
 
 }  // namespace ordeal

@@ -48,8 +48,23 @@ Client::Connection* Client::open(const std::string& name, Deadline deadline) {
               .first->second;
 }
 
+std::optional<Reply> Client::decode(Connection& connection, std::string_view bytes, Deadline moment) {
+  std::optional<Reply> reply = connection.codec->decode(bytes);
+  if (const std::string answer = connection.codec->take_answer(); !answer.empty())
+    connection.write(answer, timeline_.to_real(moment));
+  return reply;
+}
+
+void Client::read_notifications() {
+  const auto found = connections_.find("");
+  if (driver_->transport != Driver::Transport::pipes || found == connections_.end()) return;
+  // A pipe holds no more than one read takes.
+  const Stream::Read read = found->second.in.read_now();
+  if (read.status == Stream::Status::ok) decode(found->second, read.bytes, timeline_.now());
+}
+
 Reply Client::read_reply(Connection& connection, Deadline moment) {
-  std::optional<Reply> reply = connection.codec->decode({});
+  std::optional<Reply> reply = decode(connection, {}, moment);
   while (!reply) {
     Stream::Read read;
     timeline_.wait(moment, [&](Deadline until) {
@@ -58,7 +73,7 @@ Reply Client::read_reply(Connection& connection, Deadline moment) {
     });
     if (read.status == Stream::Status::closed)
       return connection.codec->decode_end().value_or(Reply::failed(Failure::reset));
-    if (read.status == Stream::Status::ok) reply = connection.codec->decode(read.bytes);
+    if (read.status == Stream::Status::ok) reply = decode(connection, read.bytes, moment);
     if (!reply && timeline_.now() >= moment && !connection.in.is_readable()) return Reply::failed(Failure::timeout);
   }
   return std::move(*reply);
@@ -72,14 +87,13 @@ std::vector<Reply> Client::exchange(std::span<const Json> sends, const std::stri
   std::string bytes;
   for (const Json& send : sends) bytes += connection->codec->encode(send);
   // Even if the write fails there may be a reply: a server can refuse a request before it has read it all.
-  if ((connection->out ? *connection->out : connection->in).write(bytes, deadline) != Stream::Status::closed)
-    bytes_sent_ += bytes.size();
+  if (connection->write(bytes, deadline) != Stream::Status::closed) bytes_sent_ += bytes.size();
 
   std::vector<Reply> replies;
   replies.reserve(sends.size());
   bool failed = false;
   while (replies.size() < sends.size() && !failed)
-    failed = is_failure(replies.emplace_back(read_reply(*connection, moment)).outcome);
+    failed = replies.emplace_back(read_reply(*connection, moment)).outcome.is_failure();
   ever_answered_ = ever_answered_ || !failed;
   if (!connection->out && (failed || !connection->codec->keeps_connection())) connections_.erase(name);
   return replies;

@@ -22,6 +22,9 @@ class Client {
   // Sends them all, then reads one reply for each. After a failure there are no more replies.
   std::vector<Reply> exchange(std::span<const Json> sends, const std::string& connection, Duration timeout);
 
+  // Takes the notifications that a stdio service has sent since its last reply.
+  void read_notifications();
+
   ClientState state;
 
  private:
@@ -29,9 +32,12 @@ class Client {
     Stream in;
     std::optional<Stream> out;  // if it is not the same
     std::unique_ptr<Codec> codec;
+
+    Stream::Status write(std::string_view bytes, Deadline deadline) { return (out ? *out : in).write(bytes, deadline); }
   };
 
   Connection* open(const std::string& name, Deadline deadline);
+  std::optional<Reply> decode(Connection& connection, std::string_view bytes, Deadline moment);
   Reply read_reply(Connection& connection, Deadline moment);
 
   const Driver* driver_;

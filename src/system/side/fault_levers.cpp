@@ -6,22 +6,19 @@
 
 namespace ordeal {
 
-RealSide::FaultLevers::FaultLevers(RealSide& side, const Fault& fault, Json args)
-    : side_(side),
-      fault_(fault),
-      args_(std::move(args)),
-      felt_(side.felt_.try_emplace(&fault, std::make_shared<bool>()).first->second) {
-  for (Dependency& dependency : side.dependencies_) {
-    if (std::ranges::count(fault.links, dependency.proxy.link().name) == 0) continue;
-    proxies_.push_back(&dependency.proxy);
-    if (dependency.service) services_.push_back(&*dependency.service);
+FaultLevers::FaultLevers(Stack& stack, const Fault& fault, Json args, std::shared_ptr<bool> felt)
+    : stack_(stack), fault_(fault), args_(std::move(args)), felt_(std::move(felt)) {
+  for (auto& [proxy, service] : stack.dependencies()) {
+    if (std::ranges::count(fault.links, proxy.link().name) == 0) continue;
+    proxies_.push_back(&proxy);
+    if (service) services_.push_back(&*service);
   }
-  if (fault.links.empty()) services_.push_back(&side.service_);
+  if (is_on_own_service()) services_.push_back(&stack.own());
 }
 
-Json RealSide::FaultLevers::start(const Json& last) {
+Reply FaultLevers::start(const Json& last) {
   last_ = &last;
-  const Json settings = fault_.settings.expand(side_.service_.scope(&args_, last_));
+  const Json settings = fault_.settings.expand(stack_.own().place().scope(&args_, last_));
   for (const FaultSetting& setting : fault_.kind->settings) {
     const Json* value = member(settings, setting.key);
     if (value == nullptr && (!setting.required || setting.type == FaultSetting::Type::hook)) continue;
@@ -31,70 +28,69 @@ Json RealSide::FaultLevers::start(const Json& last) {
   return fault_.kind->start(*this, settings);
 }
 
-Json RealSide::FaultLevers::clear(const Json& last) {
+Reply FaultLevers::clear(const Json& last) {
   last_ = &last;
   return fault_.kind->clear(*this);
 }
 
-void RealSide::FaultLevers::kill_process() {
+void FaultLevers::kill_process() {
   *felt_ = true;
   for (Service* service : services_) service->kill();
   for (Proxy* proxy : proxies_) proxy->drop_connections();
 }
 
-void RealSide::FaultLevers::stop_process() {
+Reply FaultLevers::stop_process() {
   *felt_ = true;
+  if (is_on_own_service()) return stack_.own().stop();
   // A server that drains its clients first would wait for ever for a pool's.
   for (Proxy* proxy : proxies_) proxy->drop_connections();
+  // How a dependency ends is not the side's doing.
   for (Service* service : services_) service->stop();
+  return {};
 }
 
-Json RealSide::FaultLevers::restart_process() {
-  Json outcome = Json::object();
+Reply FaultLevers::restart_process() {
+  if (is_on_own_service()) return stack_.restart_own();
+  Reply reply;
   for (Service* service : services_) {
-    if (Json one = service->restart(); !one.empty()) outcome = std::move(one);
-    if (service != &side_.service_) service->client().disconnect();
+    if (Reply one = service->restart(); !one.outcome.is_success()) reply = std::move(one);
+    service->client().disconnect();
   }
-  return outcome;
+  return reply;
 }
 
-void RealSide::FaultLevers::pause_process() {
+void FaultLevers::pause_process() {
   *felt_ = true;
   for (Service* service : services_) service->pause();
 }
 
-void RealSide::FaultLevers::resume_process() {
-  side_.start_recording();
+void FaultLevers::resume_process() {
+  stack_.start_recording();
   for (Service* service : services_) service->resume();
 }
 
-void RealSide::FaultLevers::switch_program() {
-  side_.program_ = side_.final_program_;
-  side_.service_.switch_program(side_.plan_.programs[side_.program_]);
-}
-
-void RealSide::FaultLevers::trouble_links(const LinkTrouble& trouble, const Aim& aim) {
+void FaultLevers::trouble_links(const LinkTrouble& trouble, const Aim& aim) {
   for (Proxy* proxy : proxies_) proxy->start_trouble(this, trouble, aim, felt_);
 }
 
-void RealSide::FaultLevers::heal_links() {
-  side_.start_recording();
+void FaultLevers::heal_links() {
+  stack_.start_recording();
   for (Proxy* proxy : proxies_) proxy->end_trouble(this);
 }
 
-void RealSide::FaultLevers::drop_connections() {
+void FaultLevers::drop_connections() {
   for (Proxy* proxy : proxies_) *felt_ = proxy->drop_connections() || *felt_;
   if (!proxies_.empty()) return;
-  side_.service_.client().disconnect();
-  *felt_ = *felt_ || side_.service_.program().driver->transport == Driver::Transport::socket;
+  stack_.own().client().disconnect();
+  *felt_ = *felt_ || stack_.own().program().driver->transport == Driver::Transport::socket;
 }
 
-void RealSide::FaultLevers::edit_files(const std::vector<std::string>& globs, const FileEdit& edit) {
+void FaultLevers::edit_files(const std::vector<std::string>& globs, const FileEdit& edit) {
   constexpr size_t largest_file = size_t{256} << 20U;
-  for (const Service* service : services_) {
+  for (Service* service : services_) {
     std::set<fs::path> files;
     for (const std::string& glob : globs)
-      std::ranges::copy(files_matching(service->dir(), glob), std::inserter(files, files.end()));
+      std::ranges::copy(files_matching(service->place().dir(), glob), std::inserter(files, files.end()));
     for (const fs::path& file : files) {
       const auto content = read_file(file, largest_file);
       if (!content || content->size() > largest_file)
@@ -102,7 +98,7 @@ void RealSide::FaultLevers::edit_files(const std::vector<std::string>& globs, co
       const auto edited = edit(*content);
       if (edited == content) continue;
       *felt_ = true;
-      if (Disk* disk = service->disk()) disk->note_own_edit(file);
+      if (Disk* disk = service->folder().disk()) disk->note_own_edit(file);
       // In place, so that a process that has it open sees the damage; but another name for it may lie outside.
       if (!edited || fs::hard_link_count(file) > 1) fs::remove(file);
       if (edited) write_file(file, *edited);
@@ -110,18 +106,52 @@ void RealSide::FaultLevers::edit_files(const std::vector<std::string>& globs, co
   }
 }
 
-void RealSide::FaultLevers::move_clock(const std::function<WallTime(WallTime)>& move) {
+void FaultLevers::move_clock(const std::function<WallTime(WallTime)>& move) {
   *felt_ = true;
-  for (Service* service : services_) service->move_clock(move);
+  for (Service* service : services_) service->instruments().move_clock(move);
 }
 
-Json RealSide::FaultLevers::run_hook(std::string_view name) {
-  side_.start_recording();
-  Service& service = side_.service_;
-  Json outcome =
-      service.run_hook(fault_.hooks[side_.program_].find(name)->second, service.scope(&args_, last_)).outcome;
-  if (name == "start" && is_success(outcome)) *felt_ = true;
-  return outcome;
+Reply FaultLevers::run_hook(std::string_view name) {
+  stack_.start_recording();
+  Service& service = stack_.own();
+  const Hook& hook = fault_.hooks[stack_.program()].find(name)->second;
+  Reply reply = service.run_hook(hook, service.place().scope(&args_, last_));
+  if (name == "start" && reply.outcome.is_success()) *felt_ = true;
+  // No `literal` rule has ever reached into a hook's reply, and stored fixtures count on that.
+  reply.raw.reset();
+  return reply;
 }
+
+void FaultLevers::trouble_disks(const DiskTrouble& trouble, const Aim& aim) {
+  for (Service* service : services_) service->folder().disk()->start_trouble(this, trouble, aim, felt_);
+}
+
+void FaultLevers::heal_disks() {
+  for (Service* service : services_) service->folder().disk()->end_trouble(this);
+}
+
+void FaultLevers::lose_unsynced(const Aim& aim) {
+  for (Service* service : services_) {
+    for (const std::string& name : service->folder().disk()->lose_power(aim))
+      service->log().remark(name + " is back to its last sync");
+  }
+}
+
+void FaultLevers::prepare_crash(const std::string& match, bool loses_power) {
+  crash_ = {.match = match, .loses_power = loses_power};
+}
+
+void FaultLevers::set_crash_point(size_t at) { stack_.own().folder().disk()->set_crash_point(crash_.match, at); }
+
+bool FaultLevers::crash_now() {
+  kill_process();
+  crash_.has_come = true;
+  const std::string stopped_call = stack_.own().folder().disk()->lift_crash_point();
+  stack_.own().log().remark(stopped_call.empty() ? "killed after the operation" : "killed before " + stopped_call);
+  if (crash_.loses_power) lose_unsynced({});
+  return !stopped_call.empty();
+}
+
+Reply FaultLevers::recover_from_crash() { return crash_.has_come ? restart_process() : Reply(); }
 
 }  // namespace ordeal

@@ -52,9 +52,9 @@ class KeyspaceReader {
     for (size_t at = 0; at < commands.size(); at += most_at_once) {
       const auto batch = std::span(commands).subspan(at, std::min(most_at_once, commands.size() - at));
       for (Reply& reply : service_.send_all(batch, service_.spare_connection())) {
-        if (is_failure(reply.outcome)) throw KeyspaceFailure{std::move(reply)};
-        Json* value = member(reply.outcome, "value");
-        values.push_back(std::move(value != nullptr ? *value : reply.outcome));
+        if (reply.outcome.is_failure()) throw KeyspaceFailure{std::move(reply)};
+        Json* value = member(reply.value, "value");
+        values.push_back(std::move(value != nullptr ? *value : reply.value));
       }
     }
     return values;

@@ -15,7 +15,7 @@ constexpr size_t most_hashed_content = size_t{64} << 20U;
 Reply parsed_if_json(std::string text) {
   auto json = parse_once(text);
   if (!json) return {bytes_to_json(text)};
-  return {std::move(*json), RawJson{{}, std::move(text)}};
+  return {std::move(*json), Outcome(), RawJson{{}, std::move(text)}};
 }
 
 // A pipe or a device in a file's place would never end.
@@ -54,8 +54,9 @@ Reply read_tree(const fs::path& root) {
     if (entries.size() > most_tree_entries)
       return Reply::failed(Failure::malformed, fmt::format("the tree has more than {} entries", most_tree_entries));
   }
+  throw_if_lack_of_resources(error.value(), "list " + root.string());
   Reply reply;
-  for (auto& [name, described] : entries) append_member(reply.outcome, name, std::move(described));
+  for (auto& [name, described] : entries) append_member(reply.value, name, std::move(described));
   return reply;
 }
 
@@ -87,8 +88,8 @@ Reply read_new_lines(const fs::path& path, size_t begin, size_t& end) {
 }  // namespace
 
 Reply Prober::ask(Service& service, const Probe& probe, const ProbeSource& source, const Json& last, bool again) {
-  const Scope scope = service.scope(nullptr, &last);
-  const auto path = [&] { return service.dir() / source.what.expand_text(scope); };
+  const Scope scope = service.place().scope(nullptr, &last);
+  const auto path = [&] { return service.place().dir() / source.what.expand_text(scope); };
   switch (source.kind) {
     case ProbeSource::Kind::send: return service.send(source.what.expand(scope), service.spare_connection(), scope);
     case ProbeSource::Kind::run: return read_command_output(service, source.what, scope);

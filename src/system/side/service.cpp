@@ -1,12 +1,12 @@
 #include "side/service.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "core/bytes.hpp"
 #include "core/diagnostic.hpp"
 #include "core/json_text.hpp"
+#include "drivers/exec.hpp"
 #include "io/process_table.hpp"
 #include "plan/secrets.hpp"
 
@@ -16,266 +16,290 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration least_stop_grace = 5s;
+constexpr Duration least_hook_time = 30s;
+constexpr Duration least_prepare_time = 120s;
+
+Reply reply_of(const CommandResult& result) {
+  switch (result.end) {
+    case CommandResult::End::exited: return command_reply(result.exit, result.out, result.err);
+    case CommandResult::End::timed_out: return Reply::failed(Failure::timeout);
+    case CommandResult::End::flooded: return Reply::failed(Failure::malformed, result.description);
+    case CommandResult::End::not_started: break;
+  }
+  return Reply::failed(Failure::start, result.description);
+}
+
+std::string quote_reply(const Reply& reply, const Plan& plan) {
+  constexpr size_t longest = 300;
+  return std::string(first_characters(to_text(apply_masks(reply.value, plan.secrets)), longest));
+}
 
 }  // namespace
 
 Service::Service(const Plan& plan, const Program& program, std::string name, Timeline& timeline)
-    : plan_(plan), program_(&program), name_(std::move(name)), timeline_(timeline), folder_(program.tmpfs) {
-  // After an upgrade it runs the other program, on the same clock.
-  if (program.needs_shim() || plan.programs.old_side.needs_shim() || plan.programs.new_side.needs_shim())
-    shim_ = std::make_unique<Shim>();
-  place_["dir"] = dir().string();
-  ports_.emplace("port", Port::For::service);
-  for (const std::string& port : program.port_names) ports_.emplace("port." + port, Port::For::service);
-  for (const auto& [key, port] : ports_) place_[key] = port.number();
-}
+    : timeline_(timeline), folder_(program.tmpfs), place_(plan, program, std::move(name), folder_.path()) {}
 
 void Service::set_story(const Json* vars, const Story& story) {
-  vars_ = vars;
-  seed_ = story.seed;
-  if (shim_) shim_->set_time_of_day(story.now.value_or(WallTime::clock::now()));
-  turn_entropy();
-  if (program_->address) place_["port"] = endpoint().port;
-}
-
-Endpoint Service::endpoint() const {
-  if (!program_->address) return {.port = ports_.at("port").number()};
-  const std::string text = program_->address->expand_text(scope());
-  if (auto endpoint = Endpoint::parse(text)) return *endpoint;
-  throw MachineryError(fmt::format("the address of {} is `{}`, not host:port", name_, text));
-}
-
-void Service::add_masks(Masks& masks, const std::string& suffix) const {
-  masks.push_back({dir().string(), "<dir" + suffix + ">"});
-  const auto add = [&](const Endpoint& address, const std::string& label) {
-    masks.push_back({address.text(), "<" + label + suffix + ">"});
-    masks.push_back({fmt::format("localhost:{}", address.port), "localhost:<port" + suffix + ">"});
-  };
-  add(endpoint(), "address");
-  for (const std::string& name : program_->port_names)
-    add({.port = ports_.at("port." + name).number()}, "address " + name);
-}
-
-void Service::write_files(const Program* earlier) {
-  for (const StartFile& file : program_->files) {
-    const fs::path path = dir() / file.path.expand_text(scope());
-    // After an upgrade the configuration is new's, but data that both were seeded with has moved on and must stay.
-    const auto is_same = [&](const StartFile& other) {
-      return dir() / other.path.expand_text(scope()) == path &&
-             (file.copy || other.content.expand_text(scope()) == file.content.expand_text(scope()));
-    };
-    if (earlier != nullptr && !file.templated && std::ranges::any_of(earlier->files, is_same)) continue;
-    if (!is_inside(dir(), path))
-      throw MachineryError(fmt::format("the file {} of {} is not under its folder", path.string(), name_));
-    if (!file.copy) {
-      write_file(path, file.content.expand_text(scope()));
-      continue;
-    }
-    make_folder(path.parent_path());
-    const fs::path source = fs::canonical(file.content.expand_text(scope()));
-    fs::copy(source, path,
-             fs::copy_options::recursive | fs::copy_options::skip_existing | fs::copy_options::copy_symlinks);
-  }
-}
-
-Command Service::command_for(std::vector<std::string> words) const {
-  const bool is_exec = program_->driver->transport == Driver::Transport::command;
-  const fs::path folder = program_->cwd ? fs::path(plan_.dir) / program_->cwd->expand_text(scope())
-                          : is_exec     ? dir()
-                                        : fs::path(plan_.dir);
-  Command command{std::move(words), folder, {{"PWD", folder.lexically_normal()}}, plan_.dir};
-  const Json variables = program_->env.expand(scope());
-  for (auto variable = variables.begin(); variables.is_object() && variable != variables.end(); ++variable) {
-    if (!variable->is_null()) command.environment[variable.key()] = json_to_bytes(*variable);
-  }
-  if (program_->needs_shim()) shim_->preload_into(command, program_->has_clock, program_->seed_random);
-  return command;
+  place_.set_story(vars, story.seed);
+  instruments_.set_story(story);
 }
 
 StartFailure Service::failure(const std::vector<std::string>& words, std::string reason, size_t log_start) {
   constexpr size_t lines_shown = 12;
+  const Masks& secrets = place_.plan().secrets;
   std::string line;
   for (const std::string& word : words)
-    line.append(line.empty() ? "" : " ").append(shell_quote(apply_masks(word, plan_.secrets)));
-  return {name_, line, mask_excerpt(std::move(reason), plan_.secrets),
-          mask_excerpt(log().last_lines(log_start, lines_shown), plan_.secrets)};
+    line.append(line.empty() ? "" : " ").append(shell_quote(apply_masks(word, secrets)));
+  return {place_.name(), line, mask_excerpt(std::move(reason), secrets),
+          mask_excerpt(log().last_lines(log_start, lines_shown), secrets)};
 }
 
 std::optional<StartFailure> Service::install(PreparedFolders* prepared) {
   if (auto failed = fill_folder(prepared)) return failed;
   if (auto failed = start()) return failed;
-  if (program_->address && !wipe()) return failure({endpoint().text()}, "its `wipe` failed", 0);
+  if (program().address && !wipe()) return failure({place_.endpoint().text()}, "its `wipe` failed", 0);
+  return std::nullopt;
+}
+
+std::optional<StartFailure> Service::fill_folder(PreparedFolders* prepared) {
+  if (prepared != nullptr && folder_.copy_prepared(place_, *prepared)) return std::nullopt;
+  folder_.write_files(place_);
+  const auto& prepare = program().prepare;
+  if (!prepare) return std::nullopt;
+  const CommandResult result = run(*prepare, place_.scope(), std::max(program().ready_within, least_prepare_time));
+  log().append(result.out);
+  if (result.end != CommandResult::End::exited || result.exit != 0)
+    return failure(expand_command(*prepare, place_.scope()), "`prepare` failed: " + result.description, 0);
+  if (prepared != nullptr && !process_.has_leftovers()) folder_.offer_as_prepared(place_, *prepared);
   return std::nullopt;
 }
 
 std::optional<StartFailure> Service::start() {
-  if (!client_) client_.emplace(*program_->driver, endpoint(), timeline_);
-  const size_t log_start = log_.end();
+  if (!client_) client_.emplace(*program().driver, place_.endpoint(), timeline_);
+  const size_t log_start = log().end();
   state_ = State::starting;
-  turn_entropy();
-  std::string problem = program_->run ? launch() : "";
+  instruments_.restart_entropy();
+  std::string problem = program().run ? launch() : "";
   if (problem.empty()) problem = wait_until_ready(log_start);
-  if (problem.empty()) inspect_shim();
+  if (problem.empty()) instruments_.inspect();
   state_ = problem.empty() ? State::up : State::down;
   client_->state.notifications.clear();
   if (problem.empty()) return std::nullopt;
-  StartFailure failed = failure(
-      program_->run ? expand_command(*program_->run, scope()) : std::vector{endpoint().text()}, problem, log_start);
-  if (process_) process_->kill();
+  StartFailure failed =
+      failure(program().run ? expand_command(*program().run, place_.scope()) : std::vector{place_.endpoint().text()},
+              problem, log_start);
+  if (Process* main = process_.main()) main->kill();
   return failed;
 }
 
+Command Service::own_command(std::vector<std::string> words) {
+  Command command = place_.command_for(std::move(words));
+  instruments_.add_to(command);
+  if (const Disk* disk = folder_.disk()) command.trap = disk->trap();
+  return command;
+}
+
 std::string Service::launch() {
-  Command command = command_for(expand_command(*program_->run, scope()));
-  if (disk_) command.trap = disk_->trap();
+  const Command command = own_command(expand_command(*program().run, place_.scope()));
   if (!fs::is_directory(command.folder)) return fmt::format("its `cwd`, {}, is not a folder", command.folder);
-  const Driver::Transport transport = program_->driver->transport;
-  if (transport == Driver::Transport::command) {
-    return command.find_program().empty()
-               ? fmt::format("there is no program `{}` to run", command.words.empty() ? "" : command.words.front())
-               : "";
-  }
-  Pipe output = Pipe::open();
-  if (transport == Driver::Transport::pipes) {
-    Pipe requests = Pipe::open();
-    Pipe replies = Pipe::open();
-    process_ = std::make_unique<Process>(
-        command, std::array{requests.read_end.get(), replies.write_end.get(), output.write_end.get()});
-    client_->attach_pipes(Stream(std::move(requests.write_end)), Stream(std::move(replies.read_end)));
-  } else {
-    const Descriptor nothing = checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null");
-    process_ =
-        std::make_unique<Process>(command, std::array{nothing.get(), output.write_end.get(), output.write_end.get()});
-  }
-  output_reader_.reset();
-  output_.emplace(std::move(output.read_end));
-  output_reader_.emplace([this] {
-    for (auto read = output_->read(no_deadline); read.status == Stream::Status::ok; read = output_->read(no_deadline))
-      log_.append(read.bytes);
-  });
-  return process_->wait_for_start();
+  const Driver::Transport transport = program().driver->transport;
+  if (transport != Driver::Transport::command)
+    return process_.launch(command, transport == Driver::Transport::pipes ? &*client_ : nullptr);
+  // Each request will run it.
+  return command.find_program().empty() ? command.describe_missing_program() : "";
 }
 
 std::string Service::wait_until_ready(size_t log_start) {
-  const Driver& driver = *program_->driver;
-  const Deadline deadline = deadline_in(program_->ready_within);
-  std::string lacking;
+  const Deadline deadline = deadline_in(program().ready_within);
   for (Backoff backoff;; backoff.wait()) {
-    const std::string_view printed = program_->ready_log ? log().since(log_start) : "";
-    if (program_->ready_log && !RE2::PartialMatch({printed.data(), printed.size()}, *program_->ready_log)) {
-      lacking = "its output never matched `ready.log`";
-    } else if (driver.transport == Driver::Transport::socket && !client_->connect(spare_connection(), deadline)) {
-      lacking = "nothing listened on " + endpoint().text();
-    } else if (!program_->ready_poll && (driver.ping.is_null() || program_->ready_log)) {
-      return {};
-    } else {
-      const Poll ping{Template(driver.ping)};
-      const Poll& asked = program_->ready_poll ? *program_->ready_poll : ping;
-      const Json outcome = send(asked.send.expand(scope()), spare_connection(), scope()).outcome;
-      const bool wants_password = !program_->ready_poll && outcome_kind(outcome) == "NOAUTH";
-      if (asked.is_met_by(outcome) || wants_password) return {};
-      lacking = fmt::format("its last answer to `ready` was {}",
-                            first_characters(to_text(apply_masks(outcome, plan_.secrets)), 300));
-    }
-    if (process_ && process_->has_ended()) return process_->describe_end();
+    const std::string lack = why_not_ready(log_start, deadline);
+    if (lack.empty()) return {};
+    if (Process* main = process_.main(); main != nullptr && main->has_ended()) return main->describe_end();
     if (Clock::now() >= deadline)
-      return fmt::format("it was not ready within {}: {}", format_duration(program_->ready_within), lacking);
+      return fmt::format("it was not ready within {}: {}", format_duration(program().ready_within), lack);
   }
+}
+
+std::string Service::why_not_ready(size_t log_start, Deadline deadline) {
+  if (const auto& wanted = program().ready_log) {
+    const std::string_view printed = log().since(log_start);
+    if (!RE2::PartialMatch({printed.data(), printed.size()}, *wanted)) return "its output never matched `ready.log`";
+  }
+  if (program().driver->transport == Driver::Transport::socket && !client_->connect(spare_connection(), deadline))
+    return "nothing listened on " + place_.endpoint().text();
+  const std::optional<Reply> reply = ask_if_ready();
+  if (!reply) return {};
+  // A server that wants a password before it answers the driver's ping is up all the same.
+  const bool is_ready = program().ready_poll ? program().ready_poll->is_met_by(*reply)
+                                             : reply->outcome.is_success() || reply->outcome.kind() == "NOAUTH";
+  return is_ready ? "" : "its last answer to `ready` was " + quote_reply(*reply, place_.plan());
+}
+
+std::optional<Reply> Service::ask_if_ready() {
+  const Scope scope = place_.scope();
+  if (is_paused() && state_ != State::starting) return std::nullopt;
+  if (program().ready_poll) return send(program().ready_poll->send.expand(scope), spare_connection(), scope);
+  if (program().ready_log || program().driver->ping.is_null()) return std::nullopt;
+  return send(program().driver->ping, spare_connection(), scope);
 }
 
 bool Service::wipe() {
   if (state_ != State::up || notice_exit()) return false;
   client_->forget_story();
-  const Reply reply = program_->wipe ? run_hook(*program_->wipe, scope()) : Reply();
+  const Reply reply = program().wipe ? run_hook(*program().wipe, place_.scope()) : Reply();
   client_->state.cookies.clear();
   client_->state.notifications.clear();
-  if (!is_success(reply.outcome))
-    log_.remark(
-        fmt::format("`wipe` gave {}", first_characters(to_text(apply_masks(reply.outcome, plan_.secrets)), 300)));
-  return is_success(reply.outcome);
+  if (!reply.outcome.is_success()) log().remark("`wipe` gave " + quote_reply(reply, place_.plan()));
+  return reply.outcome.is_success();
 }
 
-void Service::take_down(bool gently) {
+void Service::hold_down() {
   ++holds_;
   state_ = State::down;
-  restarted_ = true;
+  was_restarted_ = true;
   queued_.clear();
   client_->disconnect();
-  leftovers_.clear();
-  if (!process_) return;
-  log().remark(gently ? "SIGTERM" : "SIGKILL");
-  if (gently) process_->terminate();
-  if (gently && !process_->wait_until_gone(deadline_in(std::max(program_->timeout, least_stop_grace))))
-    log().remark("it did not stop, so SIGKILL");
-  process_->kill();
-  process_.reset();
-  if (shim_) shim_->forget_processes();
 }
 
-void Service::abandon() {
-  if (process_) process_->abandon();
-  for (const auto& leftover : leftovers_) leftover->abandon();
+void Service::kill() {
+  hold_down();
+  process_.kill();
+  instruments_.forget_processes();
 }
 
-void Service::kill() { take_down(false); }
-void Service::stop() { take_down(true); }
+Reply Service::stop() {
+  // If it is down already, how it went has been compared.
+  const bool was_up = state_ == State::up;
+  hold_down();
+  Reply reply = process_.stop(std::max(program().timeout, least_stop_grace));
+  instruments_.forget_processes();
+  return was_up ? reply : Reply();
+}
 
-Json Service::restart() {
-  if (--holds_ > 0) return Json::object();
+Reply Service::restart() {
+  if (--holds_ > 0) return {};
   log().remark("restart");
-  if (earlier_program_ != nullptr) write_files(std::exchange(earlier_program_, nullptr));
-  const bool was_paused = std::exchange(paused_, false);
+  if (earlier_program_ != nullptr) folder_.write_files(place_, std::exchange(earlier_program_, nullptr));
   const auto failed = start();
-  if (failed) log_.remark(failed->reason);
-  if (was_paused) pause();
-  return failed ? Reply::failed(Failure::start).outcome : Json::object();
+  if (failed) log().remark(failed->reason);
+  if (is_paused() && process_.main() != nullptr) process_.main()->pause();
+  return failed ? Reply::failed(Failure::start) : Reply();
 }
 
 void Service::switch_program(const Program& program) {
   ClientState kept = std::move(client_->state);
-  earlier_program_ = std::exchange(program_, &program);
-  client_.emplace(*program.driver, endpoint(), timeline_);
+  earlier_program_ = &place_.program();
+  place_.switch_program(program);
+  client_.emplace(*program.driver, place_.endpoint(), timeline_);
   client_->state.cookies = std::move(kept.cookies);
 }
 
 void Service::pause() {
-  paused_ = true;
-  if (process_) process_->pause();
+  ++pauses_;
+  if (Process* main = process_.main()) main->pause();
 }
 
 // Requests that came meanwhile are served now, one by one: left to the kernel, their order would be a race.
 void Service::resume() {
-  paused_ = false;
-  if (process_) process_->resume();
+  if (--pauses_ > 0) return;
+  if (Process* main = process_.main()) main->resume();
   for (const auto& [request, connection] : std::exchange(queued_, {})) send_all({&request, 1}, connection);
 }
 
-void Service::wait_until_idle() {
-  constexpr int calm_readings = 4;
-  const Deadline deadline = deadline_in(program_->ready_within);
-  uint64_t last_ticks = 0;
-  for (int calm = 0; process_ && calm < calm_readings && Clock::now() < deadline; sleep_for(5ms)) {
-    std::vector<pid_t> family = descendants_of(process_->pid());
-    family.push_back(process_->pid());
-    uint64_t ticks = 0;
-    bool running = false;
-    for (const pid_t member : family) {
-      const ProcessStatus status = status_of(member).value_or(ProcessStatus());
-      ticks += status.cpu_ticks;
-      running = running || status.is_running;
-    }
-    calm = std::exchange(last_ticks, ticks) == ticks && !running ? calm + 1 : 0;
-  }
+const std::string& Service::spare_connection() const {
+  static const std::string main;
+  static const std::string apart = "\nprobes";
+  return program().driver->probes_apart ? apart : main;
 }
 
-Log& Service::log() {
-  // Bounded, since a service may print as fast as this reads.
-  for (int reads = 0; output_ && reads < 8; ++reads) {
-    const Stream::Read read = output_->read_now();
-    if (read.status != Stream::Status::ok) break;
-    log_.append(read.bytes);
+Reply Service::send(const Json& request, const std::string& connection, const Scope& scope) {
+  if (client_) client_->state.headers = program().headers.expand(scope);
+  return std::move(send_all({&request, 1}, connection).front());
+}
+
+std::vector<Reply> Service::send_all(std::span<const Json> requests, const std::string& connection) {
+  if (state_ == State::down) return {Reply::failed(Failure::down)};
+  if (state_ == State::exited) return {Reply::failed(Failure::exited)};
+  if (is_paused() && state_ == State::up) {
+    // No reply can come, so there is nothing to wait for.
+    for (const Json& request : requests) queued_.emplace_back(request, connection);
+    return {Reply::failed(Failure::timeout)};
   }
-  return log_;
+  const bool is_exec = program().driver->transport == Driver::Transport::command;
+  std::vector<Reply> replies =
+      is_exec ? std::vector{exec(requests.front())} : client_->exchange(requests, connection, program().timeout);
+  if (state_ == State::up && replies.back().outcome.is_failure()) explain_failure(replies.back());
+  return replies;
+}
+
+// A dying process closes its sockets a moment before its end can be seen.
+void Service::explain_failure(Reply& reply) {
+  if (!reply.explanation.empty()) log().remark(mask_excerpt(reply.explanation, place_.plan().secrets));
+  Process* main = process_.main();
+  if (main == nullptr) return;
+  const Outcome& outcome = reply.outcome;
+  const bool is_surely_going = outcome.is(Failure::down) || program().driver->transport == Driver::Transport::pipes;
+  if (outcome.is(Failure::reset) || outcome.is(Failure::down) || (outcome.is(Failure::malformed) && !is_surely_going)) {
+    const auto is_exiting = [&] {
+      return status_of(main->pid()).value_or(ProcessStatus{.is_exiting = true}).is_exiting;
+    };
+    if (!main->wait_for_exit(deadline_in(is_surely_going ? 500ms : 40ms)) && is_exiting())
+      main->wait_for_exit(deadline_in(5s));
+  }
+  if (notice_exit()) reply = Reply::failed(Failure::exited);
+}
+
+bool Service::notice_exit() {
+  Process* main = process_.main();
+  if (main == nullptr || !main->has_ended()) return false;
+  if (!was_restarted_ && client_->was_never_heard())
+    late_failure_ = failure(expand_command(*program().run, place_.scope()), main->describe_end(), 0);
+  log().remark(main->describe_end());
+  state_ = State::exited;
+  return true;
+}
+
+Reply Service::exec(const Json& request) {
+  const Json line = program().run->expand(place_.scope());
+  std::vector<std::string> words =
+      line.is_array() ? to_words(line)
+                      : std::vector<std::string>{"/bin/sh", "-c", json_to_bytes(line) + R"( "$@")", "sh"};
+  if (const Json* args = member(request, "args")) std::ranges::move(to_words(*args), std::back_inserter(words));
+  const Json* input = member(request, "stdin");
+  return reply_of(
+      process_.run(own_command(std::move(words)), input != nullptr ? json_to_bytes(*input) : "", program().timeout));
+}
+
+CommandResult Service::run(const Template& command, const Scope& scope, Duration timeout) {
+  Command placed = place_.command_for(expand_command(command, scope));
+  instruments_.add_to(placed);
+  CommandResult result = process_.run(placed, "", timeout);
+  log().append(result.err);
+  return result;
+}
+
+Reply Service::run_hook(const Hook& hook, const Scope& scope) {
+  if (hook.send) return send(hook.send->expand(scope), spare_connection(), scope);
+  const CommandResult result = run(*hook.run, scope, std::max(program().timeout, least_hook_time));
+  log().append(result.out);
+  if (result.end == CommandResult::End::not_started)
+    throw MachineryError("a hook of " + place_.name() + " cannot be run: " + result.description);
+  return result.end == CommandResult::End::exited ? Reply::of_exit(result.exit) : reply_of(result);
+}
+
+Reply Service::poll(const Poll& poll, const Scope& scope) {
+  const Deadline began = timeline_.now();
+  const Json request = poll.send.expand(scope);
+  for (Backoff backoff;;) {
+    Reply reply = send(request, spare_connection(), scope);
+    if (state_ != State::up || poll.is_met_by(reply)) return reply;
+    if (timeline_.now() >= began + poll.within) return Reply::failed(Failure::timeout);
+    if (timeline_.can_skip()) {
+      timeline_.pass((timeline_.now() - began) / 12 + 1ms);
+    } else {
+      backoff.wait();
+    }
+  }
 }
 
 }  // namespace ordeal

@@ -25,9 +25,8 @@ std::string find_shim_library() {
 }
 
 void add_to_variable(Command& command, const std::string& name, const std::string& item) {
-  const char* inherited = std::getenv(name.c_str());
-  std::string& value = command.environment.try_emplace(name, inherited != nullptr ? inherited : "").first->second;
-  value = value.empty() ? item : item + ":" + value;
+  const std::string value = command.variable(name);
+  command.environment[name] = value.empty() ? item : item + ":" + value;
 }
 
 // The service can write to the page, so nothing in it is taken on trust.
@@ -65,7 +64,7 @@ std::string Shim::obstacle_in(const Family& family) {
   for (const auto& [process, cpu_time] : family.processes()) {
     std::error_code ignored;
     std::string program = fs::read_symlink(fmt::format("/proc/{}/exe", process), ignored);
-    if (reached_[process] == program) continue;
+    if (!program.empty() && reached_[process] == program) continue;
     if (std::string obstacle = obstacle_in_process(process); !obstacle.empty()) return obstacle;
     reached_[process] = std::move(program);
   }

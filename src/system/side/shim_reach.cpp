@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "io/files.hpp"
+#include "io/process_table.hpp"
 
 namespace ordeal {
 namespace {
@@ -52,9 +53,16 @@ std::string obstacle_in_process(pid_t process) {
   constexpr size_t most_map_bytes = size_t{16} << 20U;
   const std::string file = fmt::format("/proc/{}/exe", process);
   if (std::string obstacle = obstacle_in_program(file); !obstacle.empty()) return obstacle;
-  // There is nothing to read of one that has ended, or has become another user.
-  const std::string maps = read_file(fmt::format("/proc/{}/maps", process), most_map_bytes).value_or("");
-  if (maps.empty() || maps.find(shim_page_name) != std::string::npos) return {};
+  const auto maps = read_file(fmt::format("/proc/{}/maps", process), most_map_bytes);
+  if (!maps && (errno == EACCES || errno == EPERM)) {
+    // It has become another user. A worker that was merely forked has whatever its parent has.
+    const auto status = status_of(process);
+    if (!status || status->is_exiting) return {};
+    if (status->is_plain_fork) return obstacle_in_process(status->parent);
+    return "it runs as another user, so there is no telling whether it has loaded the library in LD_PRELOAD";
+  }
+  // There is nothing to read of one that has ended.
+  if (!maps || maps->empty() || maps->find(shim_page_name) != std::string::npos) return {};
   return fmt::format("`{}` has not loaded the library in LD_PRELOAD", program_name(file));
 }
 

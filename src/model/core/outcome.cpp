@@ -1,0 +1,27 @@
+#include "core/outcome.hpp"
+
+#include <array>
+
+namespace ordeal {
+
+const char* failure_name(Failure failure) {
+  constexpr std::array<const char*, 6> names{"timeout", "reset", "malformed", "exited", "down", "start"};
+  return names.at(static_cast<size_t>(failure));
+}
+
+Outcome Outcome::refusal(std::string kind) { return {false, std::move(kind)}; }
+
+Outcome Outcome::of_status(int status) {
+  constexpr int first_error_status = 400;
+  return {status < first_error_status, std::to_string(status)};
+}
+
+Outcome Outcome::of_exit(int exit) { return {exit == 0, "exit " + std::to_string(exit)}; }
+
+Outcome Outcome::of_failure(Failure failure) { return {false, failure_name(failure), failure}; }
+
+bool is_written_as_failure(const Json& value) {
+  return value.size() == 1 && member_or_null(value, "failure").is_string();
+}
+
+}  // namespace ordeal

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "io/loop.hpp"
+#include "io/stream.hpp"
+
+namespace ordeal {
+
+// One connection that a side has opened to a link, and what its task is doing with it.
+struct LinkConnection {
+  LinkConnection(Stream stream, bool direct) : caller(std::move(stream)), is_direct(direct) {}
+
+  // Waits for the caller's next bytes.
+  Stream::Read listen();
+  // Takes whatever the caller sends and answers nothing, until it is closed.
+  void hang();
+  // A reset could overtake the reply, so the caller gets to close first.
+  void close_gently();
+
+  bool is_served() const { return !task->is_done(); }
+
+  Stream caller;
+  bool is_direct;  // it came to the `.direct` address, past the faults and the record
+  bool is_listening = true;
+  bool has_lost_bytes = false;  // a fault swallowed something on it
+  bool awaits_dependency = false;
+  std::optional<Task> task;
+};
+
+}  // namespace ordeal

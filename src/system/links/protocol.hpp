@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "faults/levers.hpp"
+#include "io/timeline.hpp"
+#include "links/connection.hpp"
+#include "plan/plan.hpp"
+
+namespace ordeal {
+
+// A call as `.effects` holds it.
+struct CallRecord {
+  Json value;
+  std::optional<std::string> body_text;  // what its `body` was parsed from, for `literal` rules
+};
+
+// One call that a protocol has read.
+struct LinkCall {
+  std::string text;  // what routes are matched against
+  std::string kind;  // the call with its particulars left out, for the search
+  // Asked only if the call is recorded, since it may have to parse a body.
+  std::function<CallRecord()> record;
+};
+
+// What the proxy does for a protocol.
+class LinkContext {
+ public:
+  virtual ~LinkContext() = default;
+
+  // Records the call, and says what the fault in force does to it.
+  virtual LinkTrouble receive(const LinkConnection& connection, const LinkCall& call) = 0;
+  // Whether a fault swallows all traffic, also what answers no call.
+  virtual bool is_black_hole() const = 0;
+  // Empty if the dependency does not accept.
+  virtual std::optional<Stream> connect_to_dependency(Deadline deadline) = 0;
+  // The side's time, on which delays are counted.
+  virtual Timeline& timeline() = 0;
+};
+
+// All that a link knows of its protocol: where calls begin and end, how they are named, and how to damage a reply.
+class LinkProtocol {
+ public:
+  virtual ~LinkProtocol() = default;
+
+  // Before each story, for what depends on its vars and seed.
+  virtual void set_story(const Scope& /*scope*/) {}
+  // Until either end closes the connection.
+  virtual void serve(LinkConnection& connection, LinkContext& context) = 0;
+  virtual bool route_matches(std::string_view route, const std::string& call) const = 0;
+  // It has no messages, so how its bytes were cut into reads means nothing.
+  virtual bool is_byte_stream() const { return false; }
+};
+
+std::unique_ptr<LinkProtocol> make_link_protocol(const Link& link);
+
+std::unique_ptr<LinkProtocol> make_http_link(const Link& link);
+std::unique_ptr<LinkProtocol> make_resp_link();
+std::unique_ptr<LinkProtocol> make_tcp_link();
+
+// Damages a body so that neither a parser nor a checksum accepts it. Its length stays, and ASCII stays ASCII.
+void corrupt_bytes(std::span<char> body);
+
+}  // namespace ordeal

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/observation.hpp"
+#include "links/protocol.hpp"
+
+namespace ordeal {
+
+// The calls that one event causes on one link.
+class Recorder {
+ public:
+  Recorder(const Link& link, const LinkProtocol& protocol) : link_(link), protocol_(protocol) {}
+
+  // Calls count only from `start` to `finish`, so that those of probes and wipes are left out.
+  void start() { is_on_ = true; }
+  bool is_on() const { return is_on_; }
+  void finish(Observation& observation);
+  // What `finish` would give now.
+  void peek(Observation& observation) const;
+
+  void record(const LinkCall& call, bool was_delivered);
+  // For the search alone: the side tried the link, though no call could be read.
+  void note_attempt(const std::string& kind);
+
+  size_t size() const { return entries_.size(); }
+  // Forgets the calls from that place on, and every earlier one with the same route and body as one of them.
+  void forget_calls_like_those_from(size_t first);
+
+ private:
+  struct Entry {
+    std::string text;
+    CallRecord record;
+  };
+
+  void write(std::vector<Entry> entries, Observation& observation) const;
+
+  const Link& link_;
+  const LinkProtocol& protocol_;
+  bool is_on_ = false;
+  std::vector<Entry> entries_;
+  size_t bytes_ = 0;
+  size_t calls_past_limit_ = 0;
+  std::vector<std::string> kinds_;
+};
+
+}  // namespace ordeal

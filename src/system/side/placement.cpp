@@ -1,0 +1,76 @@
+#include "side/placement.hpp"
+
+#include <fmt/format.h>
+
+#include "core/bytes.hpp"
+#include "core/diagnostic.hpp"
+
+namespace ordeal {
+namespace {
+
+// Links listen on loopback. A client that obeys an inherited `http_proxy` would send its calls there instead, and both
+// sides would seem to make none.
+void exempt_loopback_from_proxies(Command& command) {
+  const auto is_inherited = [&](const char* name) {
+    return !command.environment.contains(name) && !command.variable(name).empty();
+  };
+  constexpr std::array proxies{"http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"};
+  if (std::ranges::none_of(proxies, is_inherited)) return;
+  // Clients differ in which spelling they prefer, and fall back on the other.
+  const std::string lower = command.variable("no_proxy");
+  const std::string upper = command.variable("NO_PROXY");
+  const auto with_loopback = [](const std::string& own, const std::string& other) {
+    const std::string& hosts = own.empty() ? other : own;
+    return hosts == "*" ? hosts : hosts + (hosts.empty() ? "" : ",") + "127.0.0.1,localhost";
+  };
+  command.environment["no_proxy"] = with_loopback(lower, upper);
+  command.environment["NO_PROXY"] = with_loopback(upper, lower);
+}
+
+}  // namespace
+
+Placement::Placement(const Plan& plan, const Program& program, std::string name, fs::path dir)
+    : plan_(plan), program_(&program), name_(std::move(name)), dir_(std::move(dir)) {
+  values_["dir"] = dir_.string();
+  ports_.emplace("port", Port::For::service);
+  for (const std::string& port : program.port_names) ports_.emplace("port." + port, Port::For::service);
+  for (const auto& [key, port] : ports_) values_[key] = port.number();
+}
+
+void Placement::set_story(const Json* vars, uint64_t seed) {
+  vars_ = vars;
+  seed_ = seed;
+  if (program_->address) values_["port"] = endpoint().port;
+}
+
+Endpoint Placement::endpoint() const {
+  if (!program_->address) return {.port = ports_.at("port").number()};
+  const std::string text = program_->address->expand_text(scope());
+  if (auto endpoint = Endpoint::parse(text)) return *endpoint;
+  throw MachineryError(fmt::format("the address of {} is `{}`, not host:port", name_, text));
+}
+
+Command Placement::command_for(std::vector<std::string> words) const {
+  fs::path folder = program_->driver->transport == Driver::Transport::command ? dir_ : fs::path(plan_.dir);
+  if (program_->cwd) folder = fs::path(plan_.dir) / program_->cwd->expand_text(scope());
+  Command command{std::move(words), folder, {{"PWD", folder.lexically_normal()}}, plan_.dir};
+  const Json variables = program_->env.expand(scope());
+  for (auto variable = variables.begin(); variables.is_object() && variable != variables.end(); ++variable) {
+    if (!variable->is_null()) command.environment[variable.key()] = json_to_bytes(*variable);
+  }
+  exempt_loopback_from_proxies(command);
+  return command;
+}
+
+void Placement::add_masks(Masks& masks, const std::string& suffix) const {
+  masks.push_back({dir_.string(), "<dir" + suffix + ">"});
+  const auto add = [&](const Endpoint& address, const std::string& label) {
+    masks.push_back({address.text(), "<" + label + suffix + ">"});
+    masks.push_back({fmt::format("localhost:{}", address.port), "localhost:<port" + suffix + ">"});
+  };
+  add(endpoint(), "address");
+  for (const std::string& name : program_->port_names)
+    add({.port = ports_.at("port." + name).number()}, "address " + name);
+}
+
+}  // namespace ordeal

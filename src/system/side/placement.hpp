@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/observation.hpp"
+#include "io/files.hpp"
+#include "io/ports.hpp"
+#include "io/process.hpp"
+#include "io/stream.hpp"
+#include "plan/plan.hpp"
+
+namespace ordeal {
+
+// Where one service runs and for which story: all that its templates read, and the commands that they give.
+class Placement {
+ public:
+  // `name` is for messages. The ports are taken at once.
+  Placement(const Plan& plan, const Program& program, std::string name, fs::path dir);
+
+  void set_story(const Json* vars, uint64_t seed);
+  // What `{{link.…}}` reads.
+  void add_links(const Json& addresses) { values_.update(addresses); }
+  // For an upgrade. The ports and the folder stay.
+  void switch_program(const Program& program) { program_ = &program; }
+
+  const Plan& plan() const { return plan_; }
+  const Program& program() const { return *program_; }
+  const std::string& name() const { return name_; }
+  const fs::path& dir() const { return dir_; }
+  Endpoint endpoint() const;
+
+  Scope scope(const Json* args = nullptr, const Json* last = nullptr) const {
+    return {&values_, vars_, seed_, args, last};
+  }
+  // With the program's `cwd` and `env`.
+  Command command_for(std::vector<std::string> words) const;
+
+  // Labels for its folder and addresses, which are never the other side's.
+  void add_masks(Masks& masks, const std::string& suffix) const;
+
+ private:
+  const Plan& plan_;
+  const Program* program_;
+  std::string name_;
+  fs::path dir_;
+  std::map<std::string, Port> ports_;
+  Json values_ = Json::object();
+  const Json* vars_ = nullptr;
+  uint64_t seed_ = 0;
+};
+
+}  // namespace ordeal
