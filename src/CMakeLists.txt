@@ -34,9 +34,9 @@ add_library(ordeal STATIC)
 add_library(ordeal::ordeal ALIAS ordeal)
 ordeal_add_folders(ordeal
   model/core model/drivers model/faults model/plan model/openapi model/starter model/report
-  engine/search engine/compare engine/shrink engine/replay
+  engine/search engine/compare engine/shrink engine/play engine/judge engine/replay engine/triage
   system/io system/disk system/links system/side
-  app/campaign)
+  app/store app/runner app/commands)
 target_compile_features(ordeal PUBLIC cxx_std_20)
 target_include_directories(ordeal
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -1,12 +1,12 @@
 // The files that ordeal writes and reads back: stories, accepted findings and results.
 
-#include "campaign/accepted.hpp"
 #include "io/scratch.hpp"
 #include "plans.hpp"
 #include "report/documents.hpp"
 #include "report/merge.hpp"
 #include "report/result_json.hpp"
 #include "report/terminal.hpp"
+#include "store/accepted.hpp"
 #include "target.hpp"
 
 namespace ordeal::fuzz {
@@ -39,7 +39,8 @@ Json story_as_saved(std::string_view text) {
   plan_reference(document);
   const Story story = load_story(document, *plan);
   rules_from_json(story.compare);
-  differences_of("id", story, false);
+  Ledger ledger({});
+  RuleBook(*plan, {}, ledger).add_finding("id", story, false);
   return story_to_json(story);
 }
 
@@ -59,7 +60,8 @@ void check_accepted_file(std::string_view input) {
   write_file(accepted_file(plan->file), input);
   try {
     for (const AcceptedFinding& finding : read_accepted(*plan)) {
-      if (finding.story) require(!differences_of(finding.id, *finding.story, true).empty(), "it excuses something");
+      Ledger ledger({});
+      if (finding.story) require(!RuleBook(*plan, {finding}, ledger).known().empty(), "it excuses something");
     }
   } catch (const BadInput& bad) {
     check_refusal(bad);

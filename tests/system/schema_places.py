@@ -70,6 +70,7 @@ SIDE = "definitions side properties"
 PLACES = [
     Place("", "", {}),
     Place("", "", {}, kind="story"),
+    Place("properties earlier items", "earlier 0", {"events": []}, {"earlier": [{}]}, kind="story"),
     Place("properties accept items", "accept 0", {"at": ".outcome", "why": "so"}, {"accept": [{}]}),
     Place("properties story", "story", {}),
     Place("properties performance", "performance", {"max_slowdown": 2}),

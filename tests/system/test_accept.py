@@ -50,7 +50,7 @@ def test_a_rule_excuses_only_where_its_operation_and_condition_fit(lab):
 
 def test_a_story_ends_where_an_accepted_difference_parts_the_states(lab):
     plan(lab, "count", state={"n": {"send": "count"}}, accept=[{"at": ".state.n", "why": "counts from one"}])
-    result = lab.replay(op("greet"), op("count"), expect=0)
+    result = lab.replay(op("greet"), op("count"), expect=3)
     assert result["events"] == 1
     assert "stopped at event 1" in result["replayed"][0]["remark"]
 

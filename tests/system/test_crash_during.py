@@ -32,7 +32,7 @@ def test_a_state_between_the_two_is_a_finding(tmp_path):
         "next",
         "",
     )
-    assert "each of its crash points (4)" in finding["notes"][0]
+    assert "any of its crash points (4)" in finding["notes"][0]
 
 
 def test_it_is_none_if_old_can_be_torn_at_some_other_point(tmp_path):

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from harness import read_json
 
-# Old writes down each call, and a `wipe` between stories.
+# Old writes down each call, and a `wipe` between stories, for which a cold start may stand in.
 DIARY = """
 def note(name, args):
     if not new: append(outside("diary"), json.dumps([name, args]) + "\\n")
@@ -14,6 +14,7 @@ def note(name, args):
 def a(**args): return note("a", args)
 def b(**args): return note("b", args)
 def wipe(): note("wipe", {})
+wipe()
 """
 WIPE = {"wipe": {"send": "wipe"}}
 BLIP = {"kind": "custom", "start": {"send": "b"}, "clear": {"send": "b"}}
@@ -24,7 +25,7 @@ def stories(lab):
     for name, args in map(json.loads, (lab.folder / "diary").read_text().splitlines()):
         played.append([]) if name == "wipe" else played[-1].append((name, args))
     (lab.folder / "diary").unlink()
-    return played
+    return played[1:]
 
 
 def arguments(lab, name="a"):

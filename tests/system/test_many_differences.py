@@ -67,7 +67,7 @@ def test_a_story_that_was_not_shrunk_says_so(lab):
 def test_check_does_not_blame_the_plan_alone_for_what_it_never_chose(lab):
     lab.plan("def get(): return 1", {"get": {}, "never": {"when": "false"}})
     text = " ".join(lab.run("check", lab.plan_file, expect=0).stdout.split())
-    assert "the operation never was never chosen: it was not possible, or time ran out first" in text
+    assert "the operation never was never tried: it was not possible, or time ran out first" in text
 
 
 def test_a_note_says_when_stories_end_at_an_accepted_difference_in_state(lab):
@@ -85,7 +85,7 @@ def test_the_rule_that_is_suggested_for_error_pages_settles_them(lab):
             return Raw(b"HTTP/1.1 404 X\\r\\nContent-Length: 3\\r\\n\\r\\n" + (b"new" if new else b"old"))
         def total(request): return 0
     """
-    operations = {name: {"send": "GET /page"} for name in "abcd"} | {"total": {"send": "GET /total"}}
+    operations = {name: {"send": "GET /page", "refused": True} for name in "abcd"} | {"total": {"send": "GET /total"}}
     lab.plan(script, operations, driver="http")
     flags = ("fuzz", lab.plan_file, "--seed", 1, "--stories", 10, "--attempts", 1, "--no-shrink", "--length", 10)
     rule = re.search(r"hint: 4 findings .*?(\{.*?\})", lab.run(*flags, expect=1).stdout, re.DOTALL)[1]

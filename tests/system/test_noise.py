@@ -56,7 +56,7 @@ UNSTEADY = """
 
 def test_an_error_that_comes_and_goes_is_not_learned_away_and_the_story_is_given_up(lab):
     lab.plan(UNSTEADY, "toss steady")
-    result = lab.replay(op("toss"), expect=0)
+    result = lab.replay(op("toss"), expect=3)
     assert (rules(result), given_up(result), result["findings"]) == ([], 1, [])
     assert "given up" in result["replayed"][0]["remark"]
 
@@ -82,7 +82,7 @@ def test_stories_that_are_given_up_do_not_hide_a_regression_elsewhere(lab):
 
 def test_a_value_that_differs_only_now_and_then_is_not_learned_away(lab):
     lab.plan("def get(): return 6 if not new and turn('calls') % 3 == 1 else 5", "get")
-    result = lab.replay(op("get"), expect=0)
+    result = lab.replay(op("get"), expect=3)
     assert (rules(result), given_up(result)) == ([], 1)
 
 

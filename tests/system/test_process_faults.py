@@ -38,7 +38,8 @@ def test_a_side_is_down_until_it_restarts_on_its_folder(lab, driver, gives, kind
 
 
 def test_probes_are_skipped_while_a_side_is_down(lab):
-    plan(lab, kinds("crash"), state={"mark": {"run": ["sh", "-c", f"printf . >> {lab.folder}/asked"]}})
+    probe = {"run": ["sh", "-c", f"printf . >> {lab.folder}/asked"]}
+    plan(lab, kinds("crash"), state={"mark": probe}, story={"linger": "0s"})
     lab.passes(op("put"))
     before = len((lab.folder / "asked").read_text())
     lab.passes(op("put"), fault("crash"), op("get"), op("get"))

@@ -1,6 +1,7 @@
 """Files that a released build wrote still open, and files of a later format are refused and left alone.
 
 released/1 holds a plan, its service, and what release 0.1.0 wrote for them. Never write those files again.
+test_released_0_2.py does the same for release 0.2.0.
 """
 
 import shutil

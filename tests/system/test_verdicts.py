@@ -63,6 +63,97 @@ def test_operations_that_never_succeed_and_faults_that_touch_nothing_are_idle(la
     assert set(coverage["idle"]) == {"refuse", *faults}
 
 
+def test_what_was_never_tried_is_called_so(lab):
+    lab.plan(SCRIPT, {"get": {}, "emit": {"when": "false"}, "refuse": {}})
+    done = lab.run("fuzz", lab.plan_file, "--stories", 5, "--length", 3, "--seed", 1, expect=0)
+    assert "never tried: emit\n" in done.stdout
+    assert "never succeeded: refuse\n" in done.stdout
+
+
+def test_every_fault_is_tried_in_the_first_stories(lab):
+    faults = CRASH | {"pause": {"kind": "pause", "weight": 0.01}, "upgrade": {"kind": "upgrade", "weight": 0.01}}
+    lab.plan(SCRIPT, "get", faults=faults)
+    assert lab.fuzz(expect=0, stories=1, length=10)["coverage"]["faults"]["upgrade"]["tried"] == 1
+    assert lab.fuzz("--require-all", expect=0, stories=3, length=10)["coverage"]["idle"] == []
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"operations": "get refuse"},
+        {"operations": "get", "links": {"dep": {"stub": {}}}, "faults": {"cut": {"kind": "reset", "link": "dep"}}},
+    ],
+)
+def test_require_all_fails_a_run_in_which_something_was_idle(lab, keys):
+    lab.plan(SCRIPT, **keys)
+    lab.fuzz(expect=0)
+    assert lab.fuzz("--require-all", expect=4)["status"] == "no_divergence_observed"
+    lab.run("report", lab.out, expect=4)
+
+
+LOCKED_OUT = """
+    def health(): return "up"
+    def read(): raise PermissionError("log in first")
+    def write():
+        if not (new and env.get("OPEN")): raise PermissionError("log in first")
+"""
+
+
+def test_a_run_in_which_most_operations_never_succeed_is_inconclusive(lab):
+    lab.plan(LOCKED_OUT, "health read write")
+    [doubt] = lab.fuzz(expect=3, stories=15, length=20)["doubts"]
+    assert "2 of the 3 operations" in doubt
+    assert "log in first" in doubt
+
+
+def test_an_operation_that_is_meant_to_be_refused_is_no_doubt_and_is_still_compared(lab):
+    lab.plan(LOCKED_OUT, {"health": {}, "read": {"refused": True}, "write": {"refused": True}})
+    assert lab.fuzz("--require-all", expect=0, stories=15, length=20)["coverage"]["idle"] == []
+    assert lab.finds(env={"OPEN": "1"})["event"] == {"op": "write"}
+
+
+def test_a_probe_that_is_always_null_matches_nothing(lab):
+    lab.plan("def get(): return 1\ndef total(): return 1 + new", "get", state={"n": {"send": "total", "view": ".valeu"}})
+    result = lab.fuzz(expect=3)
+    assert "state" not in matched(result)
+    assert "gave null every time" in result["doubts"][0]
+
+
+def test_a_recovery_finding_counts_against_the_part_that_it_lies_in(lab):
+    script = "again = bool(read('seen'))\nwrite('seen', 'x')\ndef get(): return new and again"
+    lab.plan(script, "get", faults=CRASH)
+    contracts = lab.replay(op("get"), fault("crash"), clear(), op("get"), expect=1)["contracts"]
+    assert (contracts["recovery"], contracts["outcome"]) == ("diverged", "diverged")
+
+
+@pytest.mark.parametrize("driver", ["http", "stdio"])
+def test_a_side_that_never_starts_in_one_world_is_a_finding(lab, driver):
+    script = "if new and env['LOCALE'] == env.get('BAD'): sys.exit('no such locale')\ndef get(*request): return 1"
+    operations = {"get": {"send": "GET /get" if driver == "http" else "get"}}
+    worlds = {"locale": ["tr", "en", "de"]}
+    lab.plan(script, operations, driver, service={"env": {"LOCALE": "{{var.locale}}"}}, worlds=worlds)
+    lab.fuzz(expect=0)
+    finding = lab.finds(env={"BAD": "tr"})
+    assert (finding["vars"], finding["new"]) == ({"locale": "tr"}, "start")
+    lab.run("replay", finding["story"], "--attempts", 1, expect=1, env={"BAD": "tr"})
+    lab.run("replay", finding["story"], "--attempts", 1, expect=0)
+
+
+def test_check_says_when_it_had_to_compare_old_with_new(lab):
+    script = "def get(request): return 1\ndef wipe(request): pass"
+    sides = {role: {"address": lab.server("http", role, script)} for role in ("old", "new")}
+    service = {"driver": "http", "wipe": {"send": "POST /wipe"}}
+    lab.write_plan(service=service, operations={"get": {"send": "GET /get"}}, **sides)
+    said = " ".join(lab.run("check", lab.plan_file, expect=0).stdout.split())
+    assert "compared with new" in said
+    assert "the plan alone" not in said
+
+
+def test_the_flag_of_a_shortcut_that_is_gone_is_still_taken(lab):
+    lab.plan(SCRIPT, "get")
+    assert lab.fuzz("--without", "pipelining", expect=0)["stories"] == 3
+
+
 def test_an_unmet_goal_is_exit_4_and_leaves_the_status_alone(lab):
     lab.plan(SCRIPT, "get", cover={"one": ".outcome.value == 1", "two": ".outcome.value == 2"})
     result = lab.fuzz(expect=4)
@@ -122,10 +213,9 @@ def test_a_mismatch_that_never_comes_again_is_saved_as_unconfirmed(lab):
 
 
 def test_one_signature_unconfirmed_in_three_stories_is_inconclusive(lab):
-    # Only a wiped process differs, and findings are confirmed on fresh ones.
-    script = "wiped = []\ndef wipe(): wiped.append(1)\ndef get(): return new and bool(wiped)"
-    lab.plan(script, "get", service={"wipe": {"send": "wipe"}})
-    result = lab.fuzz(expect=3, stories=4, length=1)
+    # Only the first run of each story differs, which is the search's.
+    lab.plan("def get(): return new and turn(env['SEED']) == 1", "get", service={"env": {"SEED": "{{seed}}"}})
+    result = lab.fuzz(expect=3, stories=3, length=1, attempts=1)
     assert (result["findings"], [one["count"] for one in result["unconfirmed"]]) == ([], [3])
 
 

@@ -1,5 +1,6 @@
 """Virtual time with real servers and links, and where it cannot work."""
 
+import os
 import shutil
 import subprocess
 
@@ -117,10 +118,20 @@ NAPS = {
 
 
 def test_a_mismatch_that_only_virtual_time_shows_is_no_finding(tmp_path):
-    done = replay(tmp_path, NAPS | {"new": {"run": ["python3", "-c", NAPPER, "tell"]}}, [{"op": "nap"}], expect=None)
-    if done.exit != 3:
-        pytest.skip("the machine is too busy for the story to count as short")
+    done = replay(tmp_path, NAPS | {"new": {"run": ["python3", "-c", NAPPER, "tell"]}}, [{"op": "nap"}], expect=3)
     assert "shows in virtual time and not in real time" in said(done)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can run a service as another user")
+def test_a_service_under_another_user_is_not_timed_out_in_its_sleep(tmp_path):
+    nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "python3", "-c", NAPPER]
+    write_json(tmp_path / "plan.json", NAPS | {"service": NAPS["service"] | {"run": nobody, "cwd": "/"}})
+    events = [{"op": "nap", "expect": {"outcome": {"value": True}}}]
+    story = write_json(tmp_path / "story.json", {"plan": "plan.json", "events": events})
+    # As in a container, where root may not look into the processes of others.
+    contained = ["setpriv", "--bounding-set=-sys_ptrace", "--inh-caps=-sys_ptrace"]
+    done = subprocess.run([*contained, ORDEAL, "replay", story, "--attempts", "1"], capture_output=True, check=False)
+    assert done.returncode == 0, done.stdout
 
 
 def test_a_budget_is_measured_in_real_time(tmp_path):

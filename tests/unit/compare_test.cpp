@@ -11,7 +11,7 @@ std::string uuid_text(char digit, const std::string& before = "") {
 std::string signature_of(std::string_view old_text, std::string_view new_text, std::string_view args = "{}") {
   Comparison comparison;
   comparison.event.args = json(args);
-  return comparison.observations(old_text, new_text).at(0).signature;
+  return comparison.observations(old_text, new_text).at(0).signature.text();
 }
 
 TEST(Comparing, IgnoresKeyOrderAndNumberSpellingOnly) {

@@ -135,17 +135,19 @@ TEST(Outcomes, AnErrorThatIsNamedLikeAFailureIsNone) {
 }
 
 TEST(FindingIds, DependOnTheSignatureAndTheSetOfFaultsAlone) {
-  const Mismatch mismatch{.signature = "get .outcome.status 200 / 503"};
+  const Mismatch mismatch{.signature = Signature::from_text("get .outcome.status 200 / 503")};
   const std::string id = finding_id(mismatch, {Event::fault("a"), Event::fault("b")});
   EXPECT_EQ(id,
             finding_id(mismatch, {Event::fault("b"), Event::operation("put"), Event::fault("a"), Event::fault("a")}));
   EXPECT_NE(id, finding_id(mismatch, {Event::fault("a")}));
   // Accepted findings are stored under their ids, so the hash must never change.
-  EXPECT_EQ(finding_id({.signature = "read_order .outcome.status 200 / 503"}, {Event::fault("timeout")}), "db3618c7");
+  EXPECT_EQ(finding_id({.signature = Signature::from_text("read_order .outcome.status 200 / 503")},
+                       {Event::fault("timeout")}),
+            "db3618c7");
 }
 
 TEST(Mismatches, KeepAbsentApartFromNullWhenSaved) {
-  Mismatch mismatch{.step = 2, .path = {"state", "a b", size_t{1}}, .signature = "s"};
+  Mismatch mismatch{.step = 2, .path = {"state", "a b", size_t{1}}, .signature = Signature::from_text("s")};
   mismatch.values.old_side.emplace(nullptr);
   const Mismatch read = mismatch_from_json(mismatch_to_json(mismatch));
   EXPECT_TRUE(read.same_place(mismatch) && read.same_values(mismatch));

@@ -1,4 +1,4 @@
-// A bank that lives in memory, as a side, a stage and an oracle.
+// A bank that lives in memory, as a side, a stage and a replayer.
 #pragma once
 
 #include "replay/play.hpp"
@@ -75,6 +75,7 @@ class FakeBank : public Side {
   void note(const std::string& /*remark*/) override {}
   std::string log() override { return {}; }
 
+  Json pong;  // the outcome of a ping, if it is not the usual one
   Texts heard;
   size_t probes = 0;
 
@@ -98,6 +99,8 @@ class FakeBank : public Side {
       if (has("quotes") && string_of(params["name"]).find('\'') != std::string::npos) return refusal("Syntax");
     } else if (method == "ping" && has("stuck") && was_slow_) {
       return refusal("Unavailable");
+    } else if (method == "ping" && !pong.is_null()) {
+      return {pong};
     }
     return {object_of("value", "ok")};
   }
@@ -118,6 +121,7 @@ class FakeStage : public Stage {
                                    std::optional<Role> /*only*/) override {
     banks.old_side.emplace(Role::old_side, std::set<std::string>());
     banks.new_side.emplace(Role::new_side, bugs_);
+    for (const Role role : both_roles) banks[role]->pong = pongs[role];
     return start_failure;
   }
   Side& side(Role role) override { return *banks[role]; }
@@ -125,11 +129,17 @@ class FakeStage : public Stage {
   void rest(Duration /*duration*/) override {}
 
   PerSide<std::optional<FakeBank>> banks;
+  PerSide<Json> pongs;
   std::optional<StartFailure> start_failure;
 
  private:
   std::set<std::string> bugs_;
 };
+
+inline std::vector<Mismatch> mismatches_of(const Trace& trace) {
+  const auto* mismatched = trace.ended<Mismatched>();
+  return mismatched != nullptr ? mismatched->mismatches : std::vector<Mismatch>();
+}
 
 inline Trace generate_story(const Plan& plan, Stage& stage, uint64_t seed, const StorySettings& settings = {},
                             const Knowledge& knowledge = Knowledge()) {
@@ -138,16 +148,16 @@ inline Trace generate_story(const Plan& plan, Stage& stage, uint64_t seed, const
 }
 
 inline Verdict verdict_on(const Plan& plan, Stage& stage, const Events& events) {
-  const Trace trace = replay_story(plan, stage, {.events = events}, {.learn_from = true, .strict = true});
+  const Trace trace = replay_story(plan, stage, {.events = events}, {.strict = true, .learn_from = true});
   Verdict verdict{.played = trace.story.events.size()};
-  if (!trace.mismatches.empty()) verdict.mismatch = trace.mismatches.front();
+  if (trace.first_mismatch() != nullptr) verdict.mismatch = *trace.first_mismatch();
   for (size_t at = 0; at < trace.experiences.size(); ++at) {
     if (trace.experiences[at].skipped) verdict.skipped.push_back(at);
   }
   return verdict;
 }
 
-inline Oracle oracle_on(const Plan& plan, Stage& stage) {
+inline Replayer replayer_on(const Plan& plan, Stage& stage) {
   return [&](const std::vector<Events>& candidates) {
     std::vector<Verdict> verdicts;
     verdicts.reserve(candidates.size());

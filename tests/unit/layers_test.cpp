@@ -4,15 +4,18 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
+#include <regex>
 #include <string>
 #include <vector>
 
 namespace ordeal::test {
 namespace {
 
-const std::vector<std::string> layer_order{"core",   "drivers", "faults",  "plan",     "openapi", "starter",
-                                           "report", "search",  "compare", "shrink",   "replay",  "io",
-                                           "disk",   "links",   "side",    "campaign", "cli",     "shim"};
+const std::vector<std::string> layer_order{"core",   "drivers", "faults",   "plan",   "openapi", "starter",
+                                           "report", "search",  "compare",  "shrink", "play",    "judge",
+                                           "replay", "triage",  "io",       "disk",   "links",   "side",
+                                           "store",  "runner",  "commands", "cli",    "shim"};
 
 ptrdiff_t layer_of(const std::string& folder) { return std::ranges::find(layer_order, folder) - layer_order.begin(); }
 
@@ -56,6 +59,27 @@ TEST(Layers, IncludesPointOnlyUpTheTable) {
                                             : layer_of(target) <= layer_of(folder);
     EXPECT_TRUE(allowed) << file << " includes " << header;
   }
+}
+
+TEST(Layers, NoClassIsSpreadOverSeveralSourceFiles) {
+  const std::regex definition(R"(^(?:[A-Za-z][^=(]*[ *&])?([A-Z]\w+)::~?\w+\()");
+  std::map<std::string, std::set<std::string>> files_of_class;
+  const std::filesystem::path root = ORDEAL_SOURCE_DIR "/src";
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
+    const std::filesystem::path file = entry.path().lexically_relative(root);
+    std::ifstream text(entry.path());
+    std::smatch found;
+    for (std::string line; file.extension() == ".cpp" && std::getline(text, line);) {
+      if (!line.starts_with(' ') && std::regex_search(line, found, definition))
+        files_of_class[folder_of(file) + "/" + found[1].str()].insert(file);
+    }
+  }
+  ASSERT_GT(files_of_class.size(), 30U);
+  Texts spread;
+  for (const auto& [name, files] : files_of_class) {
+    if (files.size() > 1) spread.push_back(name);
+  }
+  EXPECT_THAT(spread, ElementsAre("search/Generator"));
 }
 
 TEST(Layers, AsioAndProcessStayInIo) {

@@ -79,10 +79,10 @@ TEST(NoiseLearning, DoesNotLetAVaryingValueExcuseAMissingOne) {
   const auto against_one = [](const char* other) {
     return Comparison().observations(R"({"outcome": {"value": 1}})", other).at(0);
   };
-  const Mismatch wobble = against_one(R"({"outcome": {"value": 2}})");
-  EXPECT_TRUE(explains(wobble, against_one(R"({"outcome": {"value": 3}})")));
-  EXPECT_FALSE(explains(wobble, against_one(R"({"outcome": {"value": null}})")));
-  EXPECT_FALSE(explains(wobble, against_one(R"({"outcome": {"failure": "exited"}})")));
+  const Mismatch variation = against_one(R"({"outcome": {"value": 2}})");
+  EXPECT_TRUE(variation_explains(variation, against_one(R"({"outcome": {"value": 3}})")));
+  EXPECT_FALSE(variation_explains(variation, against_one(R"({"outcome": {"value": null}})")));
+  EXPECT_FALSE(variation_explains(variation, against_one(R"({"outcome": {"failure": "exited"}})")));
 }
 
 }  // namespace

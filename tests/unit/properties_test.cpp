@@ -1,23 +1,10 @@
-#include <rapidcheck.h>
-
 #include "core/bytes.hpp"
 #include "fakes.hpp"
 #include "observing.hpp"
+#include "seeded.hpp"
 
 namespace ordeal::test {
 namespace {
-
-// The seed is fixed here, so that a failure repeats however the tests are run.
-template <typename Property>
-void expect_property(int cases, const Property& property) {
-  const rc::detail::TestParams settings{.seed = 1, .maxSuccess = cases};
-  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), settings);
-  std::ostringstream message;
-  rc::detail::printResultMessage(result, message);
-  EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << message.str();
-}
-
-int any_below(int bound) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, bound)); }
 
 // Rich in what the comparison treats specially.
 std::string any_word() {
@@ -84,13 +71,13 @@ TEST(Properties, AShrunkStoryKeepsItsSignatureAndLosesItWithoutAnyOneEvent) {
   const auto plan = bank_plan();
   FakeStage stage({"rich", "forgets", "stuck"});
   const auto signature = [&](const Events& events) {
-    return verdict_on(*plan, stage, events).mismatch.value_or(Mismatch()).signature;
+    return verdict_on(*plan, stage, events).mismatch.value_or(Mismatch()).signature.text();
   };
   expect_property(100, [&] {
     const Events events = any_bank_events();
     const std::string wanted = signature(events);
     RC_PRE(!wanted.empty());
-    Trials trials(oracle_on(*plan, stage), 1);
+    Trials trials(replayer_on(*plan, stage), 1);
     const Events shrunk = shrink_story(*plan, trials, events, verdict_on(*plan, stage, events), {}).events;
     RC_LOG() << to_text(events_to_json(shrunk));
     RC_ASSERT(signature(shrunk) == wanted);
@@ -137,7 +124,7 @@ TEST(Properties, AStorySurvivesBeingSavedAndRead) {
                 .self = any_below(2) == 1,
                 .swap = any_below(2) == 1,
                 .events = any_bank_events(),
-                .known = {any_word()}};
+                .known = {Signature::from_text(any_word())}};
     Event& last = story.events.emplace_back(Event::operation("greet", object_of("name", any_json(3)), any_word()));
     last.expect = object_of("outcome", any_json(3));
     const std::string saved = to_pretty_text(story_to_json(story));

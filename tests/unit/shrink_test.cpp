@@ -7,7 +7,7 @@ namespace {
 class Shrinking : public testing::Test {
  protected:
   Json shrink(const Events& events, const ShrinkSettings& settings = {}, size_t width = 1) {
-    Trials trials(oracle_on(*plan, stage), width);
+    Trials trials(replayer_on(*plan, stage), width);
     const Shrunk shrunk = shrink_story(*plan, trials, events, verdict_on(*plan, stage, events), settings);
     EXPECT_TRUE(shrunk.minimal);
     replays = trials.replays();
@@ -22,7 +22,7 @@ class Shrinking : public testing::Test {
     size_t found = 0;
     for (uint64_t seed = 1; seed < 500 && found < 8; ++seed) {
       const Trace trace = generate_story(*plan, stage, seed);
-      if (trace.mismatches.empty()) continue;
+      if (trace.first_mismatch() == nullptr) continue;
       ++found;
       EXPECT_THAT(shrink(trace.story.events), IsJson(minimum)) << "seed " << seed;
     }
@@ -108,7 +108,7 @@ TEST_F(Shrinking, KeepsItsBestStoryWhenTimeRunsOut) {
   size_t calls = 0;
   Trials trials(
       [&](const std::vector<Events>& all) {
-        return ++calls > 1 ? std::vector<Verdict>() : oracle_on(*plan, stage)(all);
+        return ++calls > 1 ? std::vector<Verdict>() : replayer_on(*plan, stage)(all);
       },
       1);
   const Events events = written(large_deposit);

@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "store/accepted.hpp"
 
 namespace ordeal::cli {
 

@@ -4,7 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "campaign/commands.hpp"
+#include "commands/commands.hpp"
 
 namespace ordeal::cli {
 

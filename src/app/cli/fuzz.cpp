@@ -71,6 +71,7 @@ Action add_fuzz(CLI::App& app) {
       ->check(whole_number(1));
   command.add_flag("--no-shrink", flags->no_shrink, "Keep stories as they were found");
   command.add_flag("--no-faults", flags->no_faults, "Operations only");
+  command.add_flag("--require-all", request.require_all, "Exit 4 unless every operation and fault worked");
   command.add_flag("--self", request.search.self, "Old against old");
   command.add_flag("--swap", request.search.swap, "Exchange the sides: an upgrade becomes a rollback");
   command.add_option("--shard", flags->shard, "Run one of N disjoint parts")->type_name("I/N")->needs(seed);

@@ -24,7 +24,7 @@ Examples:
 
 Exit codes:
   0 no divergence observed   1 divergent   2 bad usage, plan or story
-  3 inconclusive             4 a cover goal or the performance budget failed)";
+  3 inconclusive             4 a goal, --require-all or the speed budget failed)";
 
 [[noreturn]] void explain_usage(const CLI::App& app, const CLI::ParseError& error) {
   const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
@@ -69,6 +69,22 @@ int run(int count, char** words) {
   return actions.at(static_cast<size_t>(std::ranges::find_if(commands, &CLI::App::parsed) - commands.begin()))();
 }
 
+// A JSON value needs memory even to be destroyed, so running out of it can end the program in a destructor, where no
+// handler reaches. That is still ordeal's own trouble, and no abort. The keepers end the services.
+[[noreturn]] void end_without_unwinding() {
+  const char* cause = "an unexpected failure";
+  try {
+    if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
+  } catch (const std::bad_alloc&) {
+    cause = "it ran out of memory";
+  } catch (const std::exception& failure) {
+    cause = failure.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
+  std::fprintf(stderr, "\ninconclusive: ordeal could not go on: %s\n", cause);
+  _exit(3);
+}
+
 // Each job holds a few dozen descriptors.
 void allow_many_descriptors() {
   rlimit limit{};
@@ -84,6 +100,7 @@ int main(int count, char** words) {
   using namespace ordeal;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::set_terminate(cli::end_without_unwinding);
   cli::allow_many_descriptors();
   const auto complain = [](const std::vector<Diagnostic>& diagnostics) {
     cli::end_progress();
@@ -96,6 +113,8 @@ int main(int count, char** words) {
   } catch (const BadInput& bad) {
     complain(bad.diagnostics);
     return 2;
+  } catch (const std::bad_alloc&) {
+    cli::end_without_unwinding();
   } catch (const std::exception& failure) {
     complain({{failure.what()}});
     return 3;

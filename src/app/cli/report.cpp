@@ -1,6 +1,6 @@
-#include "campaign/runs.hpp"
 #include "cli/command.hpp"
 #include "report/documents.hpp"
+#include "store/runs.hpp"
 
 namespace ordeal::cli {
 

@@ -60,6 +60,12 @@ std::string Aliases::label(Role role, const std::string& id) const {
   return found == numbers_[role].end() ? std::string(unpaired_label) : fmt::format("{}{}>", label_start, found->second);
 }
 
+std::vector<std::string> Aliases::labels() const {
+  std::vector<std::string> all;
+  for (const std::string& id : ids_.old_side) all.push_back(label(Role::old_side, id));
+  return all;
+}
+
 const std::string* Aliases::id_for(Role role, std::string_view label) const {
   size_t number = 0;
   if (label.starts_with(label_start)) std::from_chars(label.begin() + label_start.size(), label.end(), number);

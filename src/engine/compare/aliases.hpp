@@ -23,6 +23,7 @@ class Aliases {
   bool pair(const std::string& old_id, const std::string& new_id, bool commit);
   bool is_paired(Role role, const std::string& id) const { return numbers_[role].contains(id); }
   std::string label(Role role, const std::string& id) const;
+  std::vector<std::string> labels() const;
   // The id that has this label on that side; null if none has.
   const std::string* id_for(Role role, std::string_view label) const;
 

@@ -12,16 +12,22 @@ PerSide<const Observation*> both_observations(const Step& step) {
 
 }  // namespace
 
-Comparer::Comparer(const Plan& plan, const Rules& learned, const Json& vars, const PerSide<Masks>& masks)
-    : plan_(&plan), learned_(&learned), vars_(&vars), lens_(plan, masks) {}
+Comparer::Comparer(const Plan& plan, const Rules& learned, const Json& vars, const PerSide<Masks>& masks,
+                   Lens::Purpose purpose)
+    : plan_(&plan), learned_(&learned), vars_(&vars), lens_(plan, masks, purpose) {}
+
+Comparer Comparer::for_shown_values() const {
+  Comparer other(*plan_, *learned_, *vars_, {});
+  for (const std::string& label : lens_.aliases.labels()) other.lens_.aliases.pair(label, label, true);
+  return other;
+}
 
 RuleCursor Comparer::rules_for(const Step& step, PerSide<const Observation*> observations) const {
   BothSidesInput input(step, *vars_, observations);
-  const std::function<const QueryInput&()> both = [&]() -> const QueryInput& { return input.get(); };
   RuleCursor cursor;
   for (const Rules* rules : {&plan_->rules, learned_}) {
     for (const Rule& rule : *rules) {
-      if (rule.where.applies(step.event.name, both)) cursor.add(rule);
+      if (applies_to(rule.where, step, input)) cursor.add(rule);
     }
   }
   return cursor;
@@ -29,11 +35,13 @@ RuleCursor Comparer::rules_for(const Step& step, PerSide<const Observation*> obs
 
 std::vector<Mismatch> Comparer::compare_as(const Step& step, PerSide<const Observation*> observations, size_t limit) {
   lens_.supply(step.event.args);
+  compared_ = {};
   std::vector<Mismatch> mismatches;
   const RuleCursor rules = rules_for(step, observations);
   const auto meant = with_interface_meaning(observations, rules);
   if (meant) observations = {&meant->old_side, &meant->new_side};
-  for (Difference& difference : find_differences(lens_, rules, observations, {.limit = limit})) {
+  for (Difference& difference :
+       find_differences(lens_, rules, observations, {.limit = limit, .compared = &compared_})) {
     mismatches.push_back(describe_difference(*plan_, lens_, step, std::move(difference)));
   }
   return mismatches;
@@ -62,7 +70,7 @@ std::vector<Mismatch> Comparer::check_expect(const Step& step, std::optional<Rol
   for (const Role role : both_roles) {
     if (only && role != *only) continue;
     auto& lens = expect_lenses_[role];
-    if (!lens) lens.emplace(*plan_, PerSide<Masks>{{}, lens_.masks(role)});
+    if (!lens) lens.emplace(*plan_, PerSide<Masks>{{}, lens_.masks(role)}, Lens::Purpose::expecting);
     lens->supply(step.event.args);
     auto differences =
         find_differences(*lens, rules, {&expected, &step.observations[role]}, {.limit = 1, .subset = true});
@@ -70,11 +78,11 @@ std::vector<Mismatch> Comparer::check_expect(const Step& step, std::optional<Rol
     Mismatch miss = describe_difference(*plan_, *lens, step, std::move(differences.front()));
     if (!misses.empty() && misses.front().path == miss.path) {
       misses.front().side = "both";
-      misses.front().signature = "expect both " + miss.signature;
+      misses.front().signature = miss.signature.missed_by("both");
       continue;
     }
     miss.side = role_name(role);
-    miss.signature = "expect " + miss.side + " " + miss.signature;
+    miss.signature = miss.signature.missed_by(miss.side);
     miss.expected = std::move(miss.values.old_side);
     miss.values[role] = std::exchange(miss.values.new_side, std::nullopt);
     const Json other = only ? Json() : show(step, other_role(role));

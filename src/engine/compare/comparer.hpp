@@ -10,9 +10,14 @@ namespace ordeal {
 class Comparer {
  public:
   // `learned` must outlive it.
-  Comparer(const Plan& plan, const Rules& learned, const Json& vars, const PerSide<Masks>& masks);
+  Comparer(const Plan& plan, const Rules& learned, const Json& vars, const PerSide<Masks>& masks,
+           Lens::Purpose purpose = Lens::Purpose::comparing);
+  // One for values that this one has shown: each label that it has given stands only for itself.
+  Comparer for_shown_values() const;
 
   std::vector<Mismatch> compare(const Step& step);
+  // The parts in which the latest `compare` really compared something.
+  ContractSet compared() const { return compared_; }
   // The same step as two runs of old saw it.
   std::vector<Mismatch> compare_runs(const Step& first, const Step& second);
   // Where the event's `expect` is missed, on the sides that ran.
@@ -33,6 +38,7 @@ class Comparer {
   const Rules* learned_;
   const Json* vars_;
   Lens lens_;
+  ContractSet compared_;
   PerSide<std::optional<Lens>> expect_lenses_;
 };
 

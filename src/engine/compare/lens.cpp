@@ -12,6 +12,11 @@ namespace {
 // No UTF-8 text holds this byte.
 constexpr char id_slot = '\xFF';
 
+template <typename Visit>
+void for_each_id(std::string_view text, const Visit& visit) {
+  for (auto id = find_id(text); !id.empty(); id = find_id(text, static_cast<size_t>(id.end() - text.data()))) visit(id);
+}
+
 template <typename Replace>
 std::string replace_ids(std::string_view text, const Replace& replace) {
   std::string replaced;
@@ -26,41 +31,72 @@ std::string replace_ids(std::string_view text, const Replace& replace) {
 
 }  // namespace
 
-Lens::Lens(const Plan& plan, PerSide<Masks> masks) : plan_(&plan), masks_(std::move(masks)) {
-  for (const Role role : both_roles) masks_[role].insert(masks_[role].end(), plan.secrets.begin(), plan.secrets.end());
+Lens::Lens(const Plan& plan, PerSide<Masks> masks, Purpose purpose)
+    : plan_(&plan), purpose_(purpose), masks_(std::move(masks)) {
+  for (const Mask& secret : plan.secrets) {
+    if (secret.text.size() < shortest_secret_part) {
+      if (purpose != Purpose::learning) short_secrets_.push_back(secret);
+      continue;
+    }
+    long_secrets_.push_back(secret);
+    spelled_secrets_.push_back(secret);
+    if (!secret.spelling.empty()) spelled_secrets_.back().label.insert(1, secret.spelling + " ");
+    // A key that happens to be a UUID is no id that a side has made up.
+    for_each_id(secret.text, [&](std::string_view id) { fixed_ids_.insert(to_lower(id)); });
+  }
 }
 
 void Lens::supply(const Json& args) {
   visit_values(args, [&](const Json& value) {
     if (value.is_structured() || !supplied_.insert(to_plain_text(value)).second || !value.is_string()) return;
-    const std::string& text = string_of(value);
-    for (auto id = find_id(text); !id.empty(); id = find_id(text, static_cast<size_t>(id.end() - text.data()))) {
+    for_each_id(string_of(value), [&](std::string_view id) {
       if (!id.starts_with('<')) fixed_ids_.insert(to_lower(id));
-    }
+    });
   });
 }
 
-Lens::Text Lens::read_text(Role role, std::string text, const RuleCursor& rules) const {
+Lens::Text Lens::read(Role role, std::string text, const RuleCursor& rules, Secrets secrets) const {
   Text read{apply_masks(std::move(text), masks_[role])};
+  if (secrets != Secrets::kept)
+    read.skeleton =
+        apply_masks(std::move(read.skeleton), secrets == Secrets::masked ? long_secrets_ : spelled_secrets_);
   rules.for_each(Rule::Action::replace,
                  [&](const Rule& rule) { RE2::GlobalReplace(&read.skeleton, *rule.regex, rule.replacement); });
-  if (find_id(read.skeleton).empty()) return read;
-  read.skeleton = replace_ids(read.skeleton, [&](std::string_view found) {
-    std::string id = to_lower(found);
-    if (fixed_ids_.contains(id) || plan_->uuids.contains(id)) return std::string(found);
-    read.ids.push_back(std::move(id));
-    return std::string(1, id_slot);
-  });
+  if (!find_id(read.skeleton).empty()) {
+    read.skeleton = replace_ids(read.skeleton, [&](std::string_view found) {
+      std::string id = to_lower(found);
+      if (fixed_ids_.contains(id) || plan_->uuids.contains(id)) return std::string(found);
+      read.ids.push_back(std::move(id));
+      return std::string(1, id_slot);
+    });
+  }
+  if (secrets != Secrets::kept) read.skeleton = apply_masks(std::move(read.skeleton), short_secrets_);
   return read;
 }
 
-Lens::Text Lens::read_key(Role role, const std::string& key) const {
-  constexpr size_t shortest_id = 6;  // a shorter one, such as 1, is a key by chance
-  if (key.size() >= shortest_id && aliases.is_paired(role, key)) return {std::string(1, id_slot), {key}};
-  return read_text(role, key, {});
+Lens::Text Lens::read_text(Role role, std::string text, const RuleCursor& rules) const {
+  return read(role, std::move(text), rules, secrets_when_comparing());
 }
 
-std::string Lens::show_text(Role role, const Text& text) const {
+Lens::Text Lens::read_with_spellings(Role role, std::string text, const RuleCursor& rules) const {
+  return read(role, std::move(text), rules, Secrets::spelled);
+}
+
+Lens::Text Lens::read_key(Role role, const std::string& key, Secrets secrets) const {
+  constexpr size_t shortest_id = 6;  // a shorter one, such as 1, is a key by chance
+  if (key.size() >= shortest_id && aliases.is_paired(role, key)) return {std::string(1, id_slot), {key}};
+  return read(role, key, {}, secrets);
+}
+
+Lens::Text Lens::read_key(Role role, const std::string& key) const {
+  return read_key(role, key, secrets_when_comparing());
+}
+
+std::string Lens::show_key(Role role, const std::string& key) const {
+  return with_labels(role, read_key(role, key, Secrets::masked));
+}
+
+std::string Lens::with_labels(Role role, const Text& text) const {
   if (text.ids.empty()) return text.skeleton;
   std::string shown;
   auto id = text.ids.begin();
@@ -76,42 +112,60 @@ std::string Lens::alias_id(const Json& value, const Rule& rule) {
   return rule.family.empty() ? text : rule.family + '\n' + text;
 }
 
-Json Lens::show(Role role, const Json& value, const RuleCursor& rules, bool sorted) const {
+Json Lens::canonical(Role role, const Json& value, const RuleCursor& rules) const {
+  return render(role, value, rules, {secrets_when_comparing(), true});
+}
+
+Json Lens::show(Role role, const Json& value, const RuleCursor& rules) const {
+  return render(role, value, rules, {Secrets::masked});
+}
+
+Json Lens::show_with_spellings(Role role, const Json& value, const RuleCursor& rules) const {
+  return render(role, value, rules, {Secrets::spelled});
+}
+
+Json Lens::mask_whole(const Json& value, Secrets secrets) const {
+  if (secrets == Secrets::kept || !has_secrets()) return value;
+  return apply_masks(apply_masks(value, secrets == Secrets::masked ? long_secrets_ : spelled_secrets_), short_secrets_);
+}
+
+Json Lens::render(Role role, const Json& value, const RuleCursor& rules, Form form) const {
   const Rule* ignore = rules.find(Rule::Action::ignore);
   if (ignore != nullptr && !(ignore->keep_type && value.is_null())) return ignored_label;
-  if (value.is_object()) return show_object(role, value, rules, sorted);
-  if (value.is_array()) return show_list(role, value, rules, sorted);
+  if (value.is_object()) return render_object(role, value, rules, form);
+  if (value.is_array()) return render_list(role, value, rules, form);
   if (const Rule* alias = rules.find(Rule::Action::alias); alias != nullptr && !value.is_null()) {
     return aliases.label(role, alias_id(value, *alias));
   }
-  if (value.is_string()) return show_text(role, read_text(role, string_of(value), rules));
-  if (sorted && value.is_number_float() &&
+  if (value.is_string()) return with_labels(role, read(role, string_of(value), rules, form.secrets));
+  if (form.sorted && value.is_number_float() &&
       same_value(value, static_cast<int64_t>(std::clamp(to_double(value), -9e18, 9e18)))) {
     return value.get<int64_t>();
   }
-  return plan_->secrets.empty() ? value : apply_masks(value, plan_->secrets);
+  return mask_whole(value, form.secrets);
 }
 
-Json Lens::show_object(Role role, const Json& object, const RuleCursor& rules, bool sorted) const {
-  if (object.size() == 1 && member(object, "$base64") != nullptr) return apply_masks(object, masks_[role]);
+Json Lens::render_object(Role role, const Json& object, const RuleCursor& rules, Form form) const {
+  if (object.size() == 1 && member(object, "$base64") != nullptr)
+    return mask_whole(apply_masks(object, masks_[role]), form.secrets);
   std::vector<std::pair<std::string, Json>> members;
   for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
     const RuleCursor inner = rules.at_key(key);
     if (inner.find(Rule::Action::ignore_presence) != nullptr) continue;
-    members.emplace_back(show_text(role, read_key(role, key)), show(role, value, inner, sorted));
+    members.emplace_back(with_labels(role, read_key(role, key, form.secrets)), render(role, value, inner, form));
   }
-  if (sorted) std::ranges::stable_sort(members, {}, &std::pair<std::string, Json>::first);
+  if (form.sorted) std::ranges::stable_sort(members, {}, &std::pair<std::string, Json>::first);
   Json shown = Json::object();
   for (auto& [key, value] : members) append_member(shown, std::move(key), std::move(value));
   return shown;
 }
 
-Json Lens::show_list(Role role, const Json& list, const RuleCursor& rules, bool sorted) const {
+Json Lens::render_list(Role role, const Json& list, const RuleCursor& rules, Form form) const {
   const Rule* unordered = rules.find(Rule::Action::unordered);
   Json shown = Json::array();
   for (size_t at = 0; at < list.size(); ++at) {
     const RuleCursor inner = rules.at_index(at);
-    if (inner.find(Rule::Action::ignore_presence) == nullptr) shown.push_back(show(role, list[at], inner, sorted));
+    if (inner.find(Rule::Action::ignore_presence) == nullptr) shown.push_back(render(role, list[at], inner, form));
   }
   if (unordered == nullptr || shown.size() % unordered->group != 0) return shown;
   std::multimap<std::string, size_t> groups;
@@ -135,7 +189,7 @@ Json Lens::localise(Role role, const Json& shown) const {
       const std::string* id = aliases.id_for(role, label);
       return id != nullptr ? *id : std::string(label);
     });
-    value = reveal_secrets(text, masks_[role]);
+    value = reveal_secrets(reveal_secrets(text, plan_->secrets), masks_[role]);
   });
   return own;
 }

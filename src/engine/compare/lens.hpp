@@ -9,43 +9,79 @@
 
 namespace ordeal {
 
-// How a story's values look after the rules: masked, rewritten, with ids as labels.
+// How a story's values look after the rules: a side's own addresses as labels, text rewritten, ids as labels.
+//
+// Secrets are masked only in what is shown. Masking before comparing would make two spellings of a secret equal, and
+// a short one such as "1" would break up every id and time that holds it.
 class Lens {
  public:
+  enum class Purpose {
+    comparing,
+    expecting,  // one value is an `expect`, which holds labels for secrets, so the other is masked too
+    learning,   // short secrets stay as they are, since a rule has to fit the real text
+  };
+
   // Text with its ids cut out.
   struct Text {
     std::string skeleton;
     std::vector<std::string> ids;
   };
 
-  Lens(const Plan& plan, PerSide<Masks> masks);
+  Lens(const Plan& plan, PerSide<Masks> masks, Purpose purpose = Purpose::comparing);
 
   // Takes note of what the story itself sends: none of it is random, and a key that repeats it is data.
   void supply(const Json& args);
   bool is_supplied(const std::string& text) const { return supplied_.contains(text); }
   const std::set<std::string>& supplied() const { return supplied_; }
 
+  // For comparing.
   Text read_text(Role role, std::string text, const RuleCursor& rules) const;
+  // With a label for each spelling of a secret, for a `replace` rule that was written against labels.
+  Text read_with_spellings(Role role, std::string text, const RuleCursor& rules) const;
   // A key is an id as a whole, too, if an `alias` rule has paired it.
   Text read_key(Role role, const std::string& key) const;
-  std::string show_text(Role role, const Text& text) const;
+  std::string with_labels(Role role, const Text& text) const;
   // What an `alias` rule pairs for this value.
   static std::string alias_id(const Json& value, const Rule& rule);
+  // With keys in order, so that equal values have equal text.
+  Json canonical(Role role, const Json& value, const RuleCursor& rules) const;
 
-  // `sorted` orders keys, so that equal values have equal text.
-  Json show(Role role, const Json& value, const RuleCursor& rules, bool sorted = false) const;
-  // The reverse, for a value that was picked from old's observation: labels become this side's ids.
+  // For showing.
+  bool has_secrets() const { return !long_secrets_.empty() || !short_secrets_.empty(); }
+  Json show(Role role, const Json& value, const RuleCursor& rules) const;
+  std::string show_key(Role role, const std::string& key) const;
+  // For two values that differ only in how they spell a secret.
+  Json show_with_spellings(Role role, const Json& value, const RuleCursor& rules) const;
+  // The reverse of `show`, for a value that was picked from old's observation: labels become this side's ids.
   Json localise(Role role, const Json& shown) const;
 
   const Masks& masks(Role role) const { return masks_[role]; }
+
   Aliases aliases;
 
  private:
-  Json show_object(Role role, const Json& object, const RuleCursor& rules, bool sorted) const;
-  Json show_list(Role role, const Json& list, const RuleCursor& rules, bool sorted) const;
+  enum class Secrets { kept, masked, spelled };
+  struct Form {
+    Secrets secrets;
+    bool sorted = false;
+  };
+
+  Secrets secrets_when_comparing() const { return purpose_ == Purpose::expecting ? Secrets::masked : Secrets::kept; }
+  Text read(Role role, std::string text, const RuleCursor& rules, Secrets secrets) const;
+  Text read_key(Role role, const std::string& key, Secrets secrets) const;
+  Json render(Role role, const Json& value, const RuleCursor& rules, Form form) const;
+  Json render_object(Role role, const Json& object, const RuleCursor& rules, Form form) const;
+  Json render_list(Role role, const Json& list, const RuleCursor& rules, Form form) const;
+  Json mask_whole(const Json& value, Secrets secrets) const;
 
   const Plan* plan_;
+  Purpose purpose_;
   PerSide<Masks> masks_;
+  // Long ones are masked before the rules, which might otherwise leave a part of one unrecognised. Short ones are
+  // masked once the ids are out of the way.
+  Masks long_secrets_;
+  Masks spelled_secrets_;  // the long ones again, each spelling with its own label
+  Masks short_secrets_;
   std::set<std::string> supplied_;
   std::set<std::string> fixed_ids_;
 };

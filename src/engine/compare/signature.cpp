@@ -92,9 +92,9 @@ Mismatch describe_difference(const Plan& plan, const Lens& lens, const Step& ste
   Mismatch mismatch{.step = step.number, .position = step.position, .decisive = difference.decisive};
   mismatch.general_path = generalise_path(plan, lens, difference.path);
   const bool in_interface = difference.path.front() == PathStep("interface");
-  mismatch.signature = fmt::format("{} {} {} / {}", in_interface ? "interface" : step.event.signature_name(),
-                                   mismatch.general_path, value_kind(plan, lens, step, difference, Role::old_side),
-                                   value_kind(plan, lens, step, difference, Role::new_side));
+  mismatch.signature = Signature(in_interface ? "interface" : step.event.signature_name(), mismatch.general_path,
+                                 {value_kind(plan, lens, step, difference, Role::old_side),
+                                  value_kind(plan, lens, step, difference, Role::new_side)});
   if (!step.event.is_operation() || !step.event.name.empty()) {
     mismatch.event = event_to_json(step.event);
     mismatch.event.erase("expect");

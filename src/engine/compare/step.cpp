@@ -20,4 +20,12 @@ const QueryInput& BothSidesInput::get() {
   return *input_;
 }
 
+bool applies_to(const Selector& selector, const Step& step, BothSidesInput& input) {
+  const auto names_it = [&](const std::string& name) {
+    return name == step.event.name || step.lingers_after.contains(name);
+  };
+  return (selector.in.empty() || std::ranges::any_of(selector.in, names_it)) &&
+         (!selector.when || selector.when->holds(input.get()));
+}
+
 }  // namespace ordeal

@@ -2,9 +2,24 @@
 
 #include "core/observation.hpp"
 #include "core/story.hpp"
-#include "plan/query.hpp"
+#include "plan/plan.hpp"
 
 namespace ordeal {
+
+// An argument that refers to something which only one side has yielded.
+struct LoneArgument {
+  std::string name;
+  Role known_on = Role::old_side;
+  Json value;
+};
+
+// A crash inside an operation. Each step has it, from that operation until the side is back.
+struct Interruption {
+  size_t fault_step = 0;                 // the number of the event that started the fault
+  bool was_midway = false;               // new reached the crash point before the operation was over
+  bool is_over = false;                  // this step restarts the sides
+  std::vector<Observation> old_results;  // old's state before the operation and after it, if new is held to such
+};
 
 // One event, and what both sides showed after it.
 struct Step {
@@ -15,6 +30,14 @@ struct Step {
   bool skipped = false;
   bool waited_out = false;  // probes that settle were given all their time, so theirs are final values
   PerSide<Observation> observations;
+  PerSide<Role> programs{Role::old_side, Role::new_side};  // that the sides run
+
+  const Fault* started_fault = nullptr;
+  Duration took{};  // an operation, on the leading side
+  std::optional<LoneArgument> lone_argument;
+  std::optional<Interruption> interruption;
+  // Not empty if this is a wait after the story's end: the names of the story's events, whose late effects it sees.
+  std::set<std::string> lingers_after;
 };
 
 // The steps of one run, as they were seen, so that they can be judged again under other rules.
@@ -43,5 +66,8 @@ class BothSidesInput {
   Json json_;
   std::optional<QueryInput> input_;
 };
+
+// Whether the selector's `in` and `when` let it apply to this step.
+bool applies_to(const Selector& selector, const Step& step, BothSidesInput& input);
 
 }  // namespace ordeal

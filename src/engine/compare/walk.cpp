@@ -37,12 +37,13 @@ class Walker {
   Walker(Lens& lens, const WalkOptions& options) : lens_(lens), options_(options) {}
 
   void compare_observations(Pair values, const RuleCursor& rules) {
-    for (const char* section : {"interface", "outcome", "state", "effects"}) {
+    for (const Contract contract : {Contract::interface, Contract::outcome, Contract::state, Contract::effects}) {
+      const char* section = contract_name(contract);
       const Pair parts = at_key(values, section);
       if (parts.old_side == nullptr || (parts.new_side == nullptr && !options_.subset)) continue;
       const Descent descent(*this, section);
-      const RuleCursor inner = trail_.back().key == "interface" ? rules.at_interface() : rules.at_key(section);
-      compare_or_report_absence(parts, inner);
+      section_ = contract;
+      compare_or_report_absence(parts, contract == Contract::interface ? rules.at_interface() : rules.at_key(section));
     }
   }
 
@@ -85,6 +86,19 @@ class Walker {
     for (const Role role : both_roles) {
       if (values[role] != nullptr) difference.values[role] = lens_.show(role, *values[role], rules);
     }
+    auto& [old_shown, new_shown] = difference.values;
+    if (!lens_.has_secrets() || !old_shown || !new_shown || !same_value(*old_shown, *new_shown)) return;
+    for (const Role role : both_roles) difference.values[role] = lens_.show_with_spellings(role, *values[role], rules);
+  }
+
+  // A method that returns nothing has still been seen not to fail, so any reply counts as an outcome.
+  // The keys of an interface are a part of it, whatever the rules make of their values.
+  void note_compared(const Json& value) {
+    const auto is_filled = [](const Json& member) { return member.is_structured() && !member.empty(); };
+    const bool has_keys = section_ == Contract::interface && value.is_object() && std::ranges::any_of(value, is_filled);
+    const bool is_something =
+        section_ == Contract::outcome ? !value.empty() : has_keys || (value.is_primitive() && !value.is_null());
+    if (is_something && options_.compared != nullptr && !on_trial_) options_.compared->add(section_);
   }
 
   void compare_or_report_absence(Pair values, const RuleCursor& rules) {
@@ -102,6 +116,7 @@ class Walker {
       if (ignore->keep_type && !same_type) report(values, {});
       return;
     }
+    note_compared(old_value);
     if (holds_reply() && differ_decisively(values, rules)) return;
     if (old_value.is_object() && same_type) return compare_objects(values, rules);
     if (old_value.is_array() && same_type) return compare_lists(values, rules);
@@ -129,9 +144,13 @@ class Walker {
     const std::string& old_text = string_of(old_value);
     if (old_text == string_of(new_value) && find_id(old_text).empty()) return true;
     const Lens::Text new_read = lens_.read_text(Role::new_side, string_of(new_value), rules);
+    if (texts_agree(lens_.read_text(Role::old_side, old_text, rules), new_read)) return true;
     // A recorded `expect` has been rewritten once already.
-    return texts_agree(lens_.read_text(Role::old_side, old_text, rules), new_read) ||
-           (options_.subset && texts_agree(lens_.read_text(Role::old_side, old_text, {}), new_read));
+    if (options_.subset) return texts_agree(lens_.read_text(Role::old_side, old_text, {}), new_read);
+    // Rules are learned from what is shown, and stored, so they hold labels where the text has secrets.
+    return lens_.has_secrets() && rules.find(Action::replace) != nullptr &&
+           texts_agree(lens_.read_with_spellings(Role::old_side, old_text, rules),
+                       lens_.read_with_spellings(Role::new_side, string_of(new_value), rules));
   }
 
   bool texts_agree(const Lens::Text& old_text, const Lens::Text& new_text) {
@@ -196,10 +215,10 @@ class Walker {
     entries.reserve(object.size());
     for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
       Lens::Text read = lens_.read_key(role, key);
-      std::string order = lens_.show_text(role, read);
+      std::string order = lens_.with_labels(role, read);
       // Members whose keys are new ids can be told apart only by their values.
       if (!read.ids.empty() && order.find(unpaired_label) != std::string::npos) {
-        order.append(1, '\0').append(to_text(lens_.show(role, value, rules.at_key(key), true)));
+        order.append(1, '\0').append(to_text(lens_.canonical(role, value, rules.at_key(key))));
       }
       entries.push_back({std::move(order), &key, &value, 0, std::move(read.ids)});
     }
@@ -207,14 +226,14 @@ class Walker {
     return entries;
   }
 
-  static std::string_view shown_key(const Entry& entry) {
+  static std::string_view compared_key(const Entry& entry) {
     return entry.key_ids.empty() ? entry.order : std::string_view(entry.order).substr(0, entry.order.find('\0'));
   }
 
   void compare_objects(Pair objects, const RuleCursor& rules) {
     if (objects.old_side->size() == 1 && at_key(objects, "$base64").old_side != nullptr) {
-      const Json old_bytes = lens_.show(Role::old_side, *objects.old_side, rules);
-      if (!same_value(old_bytes, lens_.show(Role::new_side, *objects.new_side, rules))) report(objects, rules);
+      const Json old_bytes = lens_.canonical(Role::old_side, *objects.old_side, rules);
+      if (!same_value(old_bytes, lens_.canonical(Role::new_side, *objects.new_side, rules))) report(objects, rules);
       return;
     }
     const Entries old_members = list_members(Role::old_side, *objects.old_side, rules);
@@ -225,9 +244,11 @@ class Walker {
     while ((old_at != old_members.end() || new_at != new_members.end()) && !is_full()) {
       const int order = old_at == old_members.end()   ? 1
                         : new_at == new_members.end() ? -1
-                                                      : shown_key(*old_at).compare(shown_key(*new_at));
+                                                      : compared_key(*old_at).compare(compared_key(*new_at));
       const Entry& entry = order <= 0 ? *old_at : *new_at;
-      const Descent descent(*this, shown_key(entry));
+      const std::string masked_key =
+          lens_.has_secrets() ? lens_.show_key(order <= 0 ? Role::old_side : Role::new_side, *entry.key) : "";
+      const Descent descent(*this, lens_.has_secrets() ? masked_key : compared_key(entry));
       const bool was_committing = commit_;
       if (order == 0 && !entry.key_ids.empty()) {
         commit_ = commit_ && !has_twin(old_members, old_at);
@@ -276,7 +297,7 @@ class Walker {
     for (const Role role : both_roles) {
       for (size_t at = 0; at < size; ++at) {
         if (at % group == 0) sorted[role].push_back({.index = at});
-        sorted[role].back().order += to_text(lens_.show(role, (*lists[role])[at], rules.at_index(at), true)) + '\n';
+        sorted[role].back().order += to_text(lens_.canonical(role, (*lists[role])[at], rules.at_index(at))) + '\n';
       }
       std::ranges::stable_sort(sorted[role], {}, &Entry::order);
     }
@@ -330,6 +351,7 @@ class Walker {
   Lens& lens_;
   const WalkOptions& options_;
   std::vector<Crumb> trail_;
+  Contract section_ = Contract::outcome;
   size_t found_ = 0;
   bool commit_ = true;
   bool on_trial_ = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compare/lens.hpp"
+#include "core/mismatch.hpp"
 
 namespace ordeal {
 
@@ -16,6 +17,9 @@ struct WalkOptions {
   size_t limit = 32;
   // The old value is an `expect`: what it leaves out of an object is not compared.
   bool subset = false;
+  // If not null, it gets the parts in which something was really compared: not just nulls, empty lists and what rules
+  // ignore.
+  ContractSet* compared = nullptr;
 };
 
 // Every difference between two observations, in the order of the contract: outcome, state, effects; keys sorted.

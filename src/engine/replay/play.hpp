@@ -1,9 +1,41 @@
 #pragma once
 
-#include "replay/lockstep.hpp"
+#include <atomic>
+
+#include "replay/trace.hpp"
 #include "search/generator.hpp"
 
+// One run of one story: its events go to the player, each step to the judge, and then to the listeners.
 namespace ordeal {
+
+struct PlayOptions {
+  // What is compared, and how.
+  std::shared_ptr<const Rules> learned = std::make_shared<Rules>();
+  std::shared_ptr<const KnownDifferences> known = std::make_shared<KnownDifferences>();
+  std::optional<Role> only;     // one side alone, against `expect`
+  bool interface_only = false;  // the story has no events, and its one step reads the interface
+  bool compares_start = false;  // a side that does not start, where the other does, is a mismatch
+
+  // How far it goes.
+  bool strict = false;           // stop at an event whose `when` or `pick` does not hold
+  bool past_mismatches = false;  // play every event, whatever differs
+  bool afterwards = false;       // after a mismatch, clear the faults and try a few operations
+  // Asked at the end of a story in which nothing differed, with what it has exercised.
+  std::function<bool(const Tally&)> lingers;
+  const std::atomic<bool>* stop = nullptr;
+
+  // How time passes.
+  bool timed = false;              // only the operations matter: no probe is asked unless a `yields` needs it
+  bool real_time = false;          // no wait is skipped
+  size_t final_from = ~size_t{0};  // from this step on, probes that settle get all their time
+
+  // What is kept.
+  bool keep = false;        // the recording, the shown steps and the logs
+  bool learn_from = false;  // the experiences that guide the search
+};
+
+// For `lingers`.
+inline bool always_linger(const Tally& /*tally*/) { return true; }
 
 Trace replay_story(const Plan& plan, Stage& stage, const Story& story, const PlayOptions& options);
 

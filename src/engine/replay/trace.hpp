@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/result.hpp"
-#include "replay/excuses.hpp"
-#include "replay/side.hpp"
+#include "judge/end.hpp"
+#include "judge/excuses.hpp"
 #include "search/knowledge.hpp"
 
 namespace ordeal {
@@ -10,43 +10,43 @@ namespace ordeal {
 // All that one run of one story showed.
 struct Trace {
   Story story;  // the events that were played
-  std::optional<StartFailure> start_failure;
-  std::exception_ptr thrown;  // on its way from a worker
-
-  // The first observation with a mismatch that nothing excuses: all its mismatches. It ended the story.
-  std::vector<Mismatch> mismatches;
-  std::vector<Mismatch> interface_mismatches;  // these end nothing
+  End end;
   std::vector<Excuse> excused;
-  bool state_forked = false;        // an excused difference in state ended the story
-  bool broke_precondition = false;  // an event's `when` or `pick` did not hold
-  bool cut_short = false;           // the run was stopped from outside
-  bool ended_by_crash = false;      // a crash inside an operation parted the sides, as it may
+  std::vector<std::string> notes;
   bool met_until = false;
-  bool reused_processes = false;
+  size_t lingering_steps = 0;  // the waits after its end in which nothing differed
   // The story ended before its upgrade. Without that event a rerun would give the new side another program.
   Events unplayed_upgrade;
-  std::string crash_note;  // how old fared at its own crash points, if it had to be tried
 
   Tally tally;
   Duration operation_time{};
-  Duration skipped{};                   // by virtual time
-  std::vector<Experience> experiences;  // one for each event, for the search
-  std::vector<Circumstances> circumstances;
+  Duration start_time{};
+  Duration skipped{};  // by virtual time
+  bool reused_processes = false;
+  // After a mismatch on reused processes: the stories that they had served, as JSON text.
+  std::vector<std::string> served;
 
   // Only when asked for.
+  std::vector<Experience> experiences;  // one for each event
+  std::vector<Circumstances> circumstances;
   Recording recording;
   std::vector<ShownStep> shown;
   std::vector<ShownStep> afterwards;
   PerSide<std::string> logs;
 
-  // The story as it was played, or only so far, ready to be played again.
-  Story playable_story(size_t most_events = SIZE_MAX) const {
-    Story again = story;
-    again.events.resize(std::min(again.events.size(), most_events));
-    again.events.insert(again.events.end(), unplayed_upgrade.begin(), unplayed_upgrade.end());
-    return again;
+  template <typename Way>
+  const Way* ended() const {
+    return std::get_if<Way>(&end);
   }
-  const Mismatch* first_mismatch() const { return mismatches.empty() ? nullptr : &mismatches.front(); }
+  const Mismatch* first_mismatch() const {
+    const auto* mismatched = ended<Mismatched>();
+    return mismatched != nullptr ? &mismatched->mismatches.front() : nullptr;
+  }
+  // Why it says nothing of the sides; empty if it does.
+  std::string why_void() const;
+
+  // The story as it was played, or only so far, ready to be played again.
+  Story playable_story(size_t most_events = SIZE_MAX) const;
 };
 
 }  // namespace ordeal

@@ -42,6 +42,7 @@ Generator::Generator(const Plan& plan, const StorySettings& settings, const Know
     most_successes_ = std::max(most_successes_, knowledge_.record(stable_hash(operation.name)).succeeded);
   }
   choose_swarm();
+  if (settings_.featured != nullptr) make_room_for_featured();
   if (settings_.techniques.corpus) choose_script();
   choose_disk_faults();
   if (upgrade_ != nullptr) upgrade_at_ = std::min(script_.size(), room() / 2) + dice_.below(room() / 3 + 1);
@@ -88,6 +89,40 @@ void Generator::choose_swarm() {
   }
 }
 
+void Generator::make_room_for_featured() {
+  const Fault* featured = settings_.featured;
+  fault_rate_ = std::max(fault_rate_, 1.0);
+  may_restart_ = may_restart_ || featured->kind->silences;
+  if (!featured->kind->upgrades && std::ranges::count(faults_, featured) == 0) faults_.push_back(featured);
+  // An upgrade is placed when the story is set up, and needs no more care.
+  if (featured->kind->upgrades && settings_.length >= 3) upgrade_ = featured;
+  if (featured->kind->upgrades) settings_.featured = nullptr;
+}
+
+std::optional<Event> Generator::follow_schedule(const Situation& situation) {
+  if (const Operation* opening = std::exchange(settings_.opening, nullptr))
+    return draw_event(*opening, Event::Kind::operation, situation);
+
+  // It comes after an operation that it could have hit, and which is then sent again; or halfway at the latest.
+  const Fault* fault = settings_.featured;
+  if (fault == nullptr || latest_ == nullptr || !latest_->is_operation() || !planned_.empty() ||
+      !situation.active_faults().faults().empty() || situation.has_ended()) {
+    return std::nullopt;
+  }
+  const Experience* last = situation.experiences().empty() ? nullptr : &situation.experiences().back();
+  const auto is_on_its_link = [&](const std::string& call) {
+    return std::ranges::count(fault->links, call.substr(0, call.find('\n'))) > 0;
+  };
+  const bool is_ripe = last != nullptr &&
+                       (fault->links.empty() ? last->changed_state : std::ranges::any_of(last->calls, is_on_its_link));
+  constexpr size_t least_room = 4;
+  if (!is_ripe && room() > std::max(settings_.length / 2, least_room)) return std::nullopt;
+  auto event = draw_event(*fault, Event::Kind::fault, situation);
+  if (!event || !is_allowed(*event, situation)) return std::nullopt;
+  if (!fault->silences_side()) planned_.push_back(*latest_);
+  return event;
+}
+
 Needs Generator::needs() const {
   return {.upgrade = upgrade_ != nullptr,
           .watched_disks = watches_disks_,
@@ -104,6 +139,7 @@ const Event* Generator::next(const Situation& situation) {
 }
 
 std::optional<Event> Generator::choose(const Situation& situation) {
+  if (auto event = follow_schedule(situation)) return event;
   if (auto event = watches_disks_ ? steer_disk_fault(situation) : std::nullopt) return event;
   const ActiveFaults& active = situation.active_faults();
   // It needs room for itself, its clear, an operation, and a fault that the next event may start.
@@ -176,6 +212,7 @@ void Generator::emit(Event event, const Situation& situation) {
     around.whole = mix(around.name, std::exchange(fault_target_, 0));
     operations_since_fault_ = 0;
     has_had_fault_ = true;
+    if (choice == settings_.featured) settings_.featured = nullptr;
   }
   for (const Fault* fault : situation.active_faults().faults()) around.faults += stable_hash(fault->name);
   around.last_cleared = last_cleared_;

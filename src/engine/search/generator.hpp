@@ -22,6 +22,8 @@ struct StorySettings {
   bool faults = true;
   bool disk_faults = true;  // false where the kernel forbids them
   Techniques techniques;
+  const Fault* featured = nullptr;     // the story must try it, if its conditions allow
+  const Operation* opening = nullptr;  // its first event, likewise
 };
 
 // Writes one story, an event at a time, as old's observations come in. Every random choice is made here.
@@ -32,14 +34,15 @@ class Generator {
   // The story's upgrade, if it has one. That is settled first, since the new side then starts as old.
   const Fault* upgrade() const { return upgrade_; }
   Needs needs() const;
-  bool has_faults() const { return !faults_.empty() || upgrade_ != nullptr; }
-  // Null when the story is over; else valid as long as the generator. Earlier events need not have been played yet.
+  // Null when the story is over; else valid as long as the generator.
   const Event* next(const Situation& situation);
   std::vector<Circumstances> take_circumstances() { return std::move(circumstances_); }
 
  private:
   // generator.cpp: the course of a story
   void choose_swarm();
+  void make_room_for_featured();
+  std::optional<Event> follow_schedule(const Situation& situation);
   std::optional<Event> choose(const Situation& situation);
   std::optional<Event> heal(const Situation& situation);
   void catch_up(const Situation& situation);

@@ -12,7 +12,8 @@ bool is_disk_fault(const Fault* fault) { return fault->kind->on_disk; }
 void Generator::choose_disk_faults() {
   if (std::ranges::none_of(faults_, is_disk_fault)) return;
   watches_disks_ = settings_.disk_faults && settings_.length >= 3 &&
-                   (std::ranges::all_of(faults_, is_disk_fault) || dice_.chance(0.7));
+                   (std::ranges::all_of(faults_, is_disk_fault) ||
+                    (settings_.featured != nullptr && is_disk_fault(settings_.featured)) || dice_.chance(0.7));
   if (!watches_disks_) std::erase_if(faults_, is_disk_fault);
   if (watches_disks_) disk_fault_at_ = std::min(script_.size(), room() / 2) + dice_.below(room() / 3 + 1);
 }

@@ -19,7 +19,7 @@ struct Circumstances {
   uint64_t last_cleared = 0;
 };
 
-// What the search has learned from old so far. Generators read it, under `lock`, while the campaign adds to it.
+// What the search has learned from old so far. Generators read it, under `lock`, while the main thread adds to it.
 class Knowledge {
  public:
   struct Record {

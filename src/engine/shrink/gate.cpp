@@ -32,7 +32,7 @@ const Verdict* Trials::verdict(const std::vector<Events>& candidates, size_t at)
       batch.push_back(candidates[next]);
       keys.push_back(std::move(next_key));
     }
-    std::vector<Verdict> verdicts = oracle_(batch);
+    std::vector<Verdict> verdicts = replayer_(batch);
     replays_ += verdicts.size();
     ran_out_ = verdicts.size() < batch.size();
     for (size_t done = 0; done < verdicts.size(); ++done) verdicts_[keys[done]].verdict = std::move(verdicts[done]);

@@ -18,12 +18,12 @@ struct Verdict {
 };
 
 // Replays candidates, all at once if it can. It gives fewer verdicts than candidates when time is up.
-using Oracle = std::function<std::vector<Verdict>(const std::vector<Events>&)>;
+using Replayer = std::function<std::vector<Verdict>(const std::vector<Events>&)>;
 
 // The replays of one shrink, shared by every gate in it.
 class Trials {
  public:
-  Trials(Oracle oracle, size_t width) : oracle_(std::move(oracle)), width_(width) {}
+  Trials(Replayer replayer, size_t width) : replayer_(std::move(replayer)), width_(width) {}
 
   // The verdict on `candidates[at]`. Those after it are replayed alongside. Null when time is up.
   const Verdict* verdict(const std::vector<Events>& candidates, size_t at);
@@ -38,7 +38,7 @@ class Trials {
     bool asked = false;
   };
 
-  Oracle oracle_;
+  Replayer replayer_;
   size_t width_;
   std::unordered_map<std::string, Known> verdicts_;
   size_t replays_ = 0;

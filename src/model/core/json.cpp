@@ -97,4 +97,8 @@ bool same_value(const Json& left, const Json& right) {
   return left == right;
 }
 
+bool holds_scalar(const Json& value) {
+  return value.is_structured() ? std::any_of(value.begin(), value.end(), holds_scalar) : !value.is_null();
+}
+
 }  // namespace ordeal

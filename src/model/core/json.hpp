@@ -34,6 +34,9 @@ Json object_of(std::string key, Json value);
 // Key order does not matter, and 1 equals 1.0.
 bool same_value(const Json& left, const Json& right);
 
+// Whether anything in it is neither null nor a list or an object.
+bool holds_scalar(const Json& value);
+
 // Calls `visit` on the value and everything inside it, parents first.
 template <typename Value, typename Visit>
 void visit_values(Value& value, const Visit& visit) {

@@ -18,6 +18,11 @@ Contract Mismatch::observed_in() const {
   return Contract::outcome;
 }
 
+bool Mismatch::is_in_header() const {
+  const size_t depth = observed_in() == Contract::outcome ? 1 : 2;
+  return path.size() > depth + 1 && path[depth] == PathStep("headers");
+}
+
 bool Mismatch::differs_in_value_only() const {
   const auto& [first, second] = values;
   return !decisive && first && second && !first->is_structured() && type_name(*first) == type_name(*second);
@@ -44,7 +49,7 @@ Json mismatch_to_json(const Mismatch& mismatch) {
   if (!mismatch.side.empty()) json["side"] = mismatch.side;
   if (mismatch.expected) json["expected"] = *mismatch.expected;
   json["general_path"] = mismatch.general_path;
-  json["signature"] = mismatch.signature;
+  json["signature"] = mismatch.signature.text();
   return json;
 }
 
@@ -55,7 +60,7 @@ Mismatch mismatch_from_json(const Json& json) {
   };
   Mismatch mismatch{.event = member_or_null(json, "event"),
                     .general_path = text("general_path"),
-                    .signature = text("signature"),
+                    .signature = Signature::from_text(text("signature")),
                     .side = text("side")};
   if (const Json& step = member_or_null(json, "step"); step.is_number_integer()) mismatch.step = step.get<size_t>();
   if (const auto pattern = PathPattern::parse("." + text("path").substr(text("path").starts_with('.') ? 1 : 0))) {
@@ -71,7 +76,8 @@ Mismatch mismatch_from_json(const Json& json) {
 }
 
 std::string finding_id(const Mismatch& mismatch, const Events& minimal) {
-  const uint64_t hash = stable_hash(fmt::format("{}\n{}", mismatch.signature, fmt::join(fault_names(minimal), "\n")));
+  const uint64_t hash =
+      stable_hash(fmt::format("{}\n{}", mismatch.signature.text(), fmt::join(fault_names(minimal), "\n")));
   return fmt::format("{:08x}", static_cast<uint32_t>(hash ^ (hash >> 32U)));
 }
 

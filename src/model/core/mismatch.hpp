@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/path.hpp"
+#include "core/signature.hpp"
 #include "core/story.hpp"
 
 namespace ordeal {
@@ -14,6 +15,16 @@ constexpr std::array<Contract, 5> all_contracts{Contract::interface, Contract::o
                                                 Contract::effects, Contract::recovery};
 const char* contract_name(Contract contract);
 
+// Small enough to make one for every step.
+class ContractSet {
+ public:
+  void add(Contract contract) { bits_ |= 1U << static_cast<unsigned>(contract); }
+  bool has(Contract contract) const { return (bits_ >> static_cast<unsigned>(contract) & 1U) != 0; }
+
+ private:
+  unsigned bits_ = 0;
+};
+
 // A difference that no rule excuses.
 struct Mismatch {
   size_t step = 0;      // from 1; 0 for the interface and for setup
@@ -22,7 +33,7 @@ struct Mismatch {
   Path path;
   std::string general_path;             // indexes, aliases and keys that are data generalised
   PerSide<std::optional<Json>> values;  // after the rules; empty where absent
-  std::string signature;
+  Signature signature;
   // The failure, status, exit code or error type differs, so the rest of the outcome says nothing.
   bool decisive = false;
   // For a missed `expect`: "old", "new" or "both", and what was expected.
@@ -31,6 +42,10 @@ struct Mismatch {
 
   // Where it was observed; never `recovery`, which depends on the story.
   Contract observed_in() const;
+  // Whether it lies in one HTTP header, of an operation's reply or of a probe's.
+  bool is_in_header() const;
+  // One side did not start at all, where the other did.
+  bool is_failed_start() const { return event.is_null() && path == Path{"outcome", "failure"}; }
   // Both sides have a value there, of one type, and it is no list, object, status or failure.
   bool differs_in_value_only() const;
   bool same_place(const Mismatch& other) const;

@@ -46,6 +46,7 @@ constexpr std::string_view ignored_label = "<ignored>";
 struct Mask {
   std::string text;
   std::string label;
+  std::string spelling;  // for a secret that is not written as it is: how it is written
 };
 using Masks = std::vector<Mask>;
 

@@ -10,8 +10,20 @@ void add_uses(std::map<std::string, Tally::Use>& sums, const std::map<std::strin
     Tally::Use& sum = sums[name];
     sum.tried += use.tried;
     sum.worked += use.worked;
+    sum.blank += use.blank;
+    sum.is_meant_to_fail = sum.is_meant_to_fail || use.is_meant_to_fail;
     if (sum.sample.is_null()) sum.sample = use.sample;
   }
+}
+
+std::vector<std::string> names_where(const Tally& tally, bool (*holds)(const Tally::Use&)) {
+  std::vector<std::string> names;
+  for (const auto* uses : {&tally.operations, &tally.faults}) {
+    for (const auto& [name, use] : *uses) {
+      if (holds(use)) names.push_back(name);
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -36,13 +48,11 @@ void Tally::add(const Tally& other) {
 }
 
 std::vector<std::string> Tally::idle() const {
-  std::vector<std::string> names;
-  for (const auto* uses : {&operations, &faults}) {
-    for (const auto& [name, use] : *uses) {
-      if (use.worked == 0) names.push_back(name);
-    }
-  }
-  return names;
+  return names_where(*this, [](const Use& use) { return use.is_idle(); });
+}
+
+std::vector<std::string> Tally::untried() const {
+  return names_where(*this, [](const Use& use) { return use.tried == 0; });
 }
 
 std::vector<std::string> Tally::missing() const {
@@ -55,25 +65,29 @@ std::vector<std::string> Tally::missing() const {
 
 Status Result::status() const {
   if (!findings.empty()) return Status::divergent;
-  return doubts.empty() ? Status::no_divergence_observed : Status::inconclusive;
+  return doubts.empty() && not_judged.empty() ? Status::no_divergence_observed : Status::inconclusive;
 }
 
 const char* Result::verdict_on(Contract contract) const {
-  // A difference that is only listed beside another is still no match. After a fault, all of them are `recovery`'s.
+  // A `recovery` finding also lies in the part that showed it, and so does a difference that is only listed beside it.
   const auto breaks_it = [&](const Finding& finding) {
-    return finding.contract == contract || (finding.contract != Contract::recovery &&
-                                            std::ranges::count(finding.also, contract, &Mismatch::observed_in) > 0);
+    return finding.contract == contract || finding.mismatch.observed_in() == contract ||
+           std::ranges::count(finding.also, contract, &Mismatch::observed_in) > 0;
   };
   if (std::ranges::any_of(findings, breaks_it)) return "diverged";
-  return tally.checked.contains(contract) ? "matched" : "not_checked";
+  // Any of them may have come after a fault.
+  const auto leaves_it_open = [&](const Unjudged& one) {
+    return one.contract == contract || (contract == Contract::recovery && one.contract != Contract::interface);
+  };
+  return tally.checked.contains(contract) && std::ranges::none_of(not_judged, leaves_it_open) ? "matched"
+                                                                                              : "not_checked";
 }
 
 int Result::exit_code() const {
   if (status() == Status::divergent) return 1;
   if (status() == Status::inconclusive) return 3;
-  // One shard sees only a part of the stories, so `report` judges the goals over all of them.
-  const bool goal_missed = !tally.missing().empty() && (!shard || shard->count == 1);
-  return goal_missed || (performance && !performance->within_budget) ? 4 : 0;
+  const bool misses_coverage = !tally.missing().empty() || (requires_all && !tally.idle().empty());
+  return (misses_coverage && judges_coverage()) || (performance && !performance->within_budget) ? 4 : 0;
 }
 
 const char* status_name(Status status) {

@@ -15,6 +15,10 @@ struct Tally {
     size_t tried = 0;
     size_t worked = 0;  // an operation or probe succeeded on old; a fault touched something
     Json sample;        // an outcome from when it did not
+    size_t blank = 0;   // a probe succeeded, and gave nothing but nulls
+    bool is_meant_to_fail = false;
+
+    bool is_idle() const { return is_meant_to_fail ? tried == 0 : worked == 0; }
   };
 
   size_t stories = 0;
@@ -28,7 +32,9 @@ struct Tally {
   std::map<std::string, std::map<std::string, size_t>> grid;  // operation, then active fault or ""
 
   void add(const Tally& other);
+  // Operations that never succeeded and faults that touched nothing; and those of them that were never tried.
   std::vector<std::string> idle() const;
+  std::vector<std::string> untried() const;
   std::vector<std::string> missing() const;
 };
 
@@ -41,11 +47,19 @@ struct Acceptance {
 };
 
 // A place where two runs of old differ: a learned rule, or stories given up.
-struct Noise {
+struct NoisyPlace {
   std::string event;
   std::string path;
   Json rule;  // null when nothing could be learned
   size_t given_up = 0;
+};
+
+// Mismatches that were seen, and of which it is not known whether they are new's doing.
+struct Unjudged {
+  Contract contract = Contract::outcome;
+  Signature signature;
+  std::string why;
+  size_t count = 1;
 };
 
 struct Performance {
@@ -85,15 +99,19 @@ struct Result {
   std::string plan;  // its name
   std::optional<uint64_t> seed;
   std::optional<Shard> shard;
+  bool requires_all = false;      // `--require-all`
+  bool is_of_plan_alone = false;  // old ran on both sides, to try the plan
   double seconds = 0;
   bool interrupted = false;
   Tally tally;
   std::vector<Finding> findings;
   std::vector<Finding> unconfirmed;
+  std::vector<Unjudged> not_judged;
+  std::map<std::string, size_t> fates;  // how many of the mismatches that were seen came to each
   std::vector<Replayed> replayed;
   std::vector<Replayed> fixed;
   std::vector<Acceptance> accepted;
-  std::vector<Noise> noise;
+  std::vector<NoisyPlace> noise;
   std::optional<Performance> performance;
   std::optional<Cost> cost;
   std::vector<std::string> doubts;  // each makes a run without findings inconclusive
@@ -102,6 +120,8 @@ struct Result {
   Status status() const;
   // "diverged", "matched" or "not_checked".
   const char* verdict_on(Contract contract) const;
+  // One shard sees only a part of the stories, so `report` judges goals and `--require-all` over all of them.
+  bool judges_coverage() const { return !shard || shard->count == 1; }
   int exit_code() const;
 };
 

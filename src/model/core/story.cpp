@@ -32,7 +32,19 @@ Role Story::program_for(Role side) const {
 }
 
 Story Story::with_events(Events others) const {
-  return {plan, about, seed, now, vars, self, swap, std::move(others), compare, known, mismatch};
+  return {plan,
+          about,
+          seed,
+          now,
+          vars,
+          self,
+          swap,
+          std::move(others),
+          compare,
+          known,
+          mismatch,
+          earlier,
+          expects_restart_calls};
 }
 
 Json make_reference(const Json& id) { return object_of("$ref", id); }
@@ -102,10 +114,12 @@ Json story_to_json(const Story& story) {
   if (!story.vars.empty()) json["vars"] = story.vars;
   if (story.self) json["self"] = true;
   if (story.swap) json["swap"] = true;
+  if (story.expects_restart_calls) json["restart_calls"] = true;
   json["events"] = events_to_json(story.events);
   if (!story.compare.empty()) json["compare"] = story.compare;
-  if (!story.known.empty()) json["known"] = story.known;
+  for (const Signature& signature : story.known) json["known"].push_back(signature.text());
   if (!story.mismatch.is_null()) json["mismatch"] = story.mismatch;
+  for (const Story& earlier : story.earlier) json["earlier"].push_back(earlier_story_to_json(earlier));
   return json;
 }
 

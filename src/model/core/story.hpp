@@ -7,6 +7,7 @@
 #include "core/duration.hpp"
 #include "core/json.hpp"
 #include "core/role.hpp"
+#include "core/signature.hpp"
 
 namespace ordeal {
 
@@ -45,9 +46,12 @@ struct Story {
   bool self = false;
   bool swap = false;
   Events events;
-  Json compare = Json::array();    // learned rules
-  std::vector<std::string> known;  // signatures of other findings, which this story walks past
-  Json mismatch;                   // what it showed when it was saved
+  Json compare = Json::array();  // learned rules
+  std::vector<Signature> known;  // of other findings, which this story walks past
+  Json mismatch;                 // what it showed when it was saved
+  // Stories that the same processes must have served first, with a wipe after each.
+  std::vector<Story> earlier;
+  bool expects_restart_calls = false;  // it was recorded with the calls of restarts in sight
 
   // Which of the plan's two programs runs on that side.
   Role program_for(Role side) const;

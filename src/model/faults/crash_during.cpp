@@ -3,7 +3,7 @@
 namespace ordeal {
 
 // SIGKILL inside the next operation. Where it falls on each side, and what may come of it, is for
-// replay/lockstep_crash.cpp to say.
+// the player and the judge to say.
 FaultKind crash_during_fault() {
   return {.name = "crash_during",
           .target = FaultKind::Target::process,

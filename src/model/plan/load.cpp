@@ -37,11 +37,12 @@ void read_probes(PlanReading& reading, const Field& root) {
 }
 
 void read_story_settings(Plan& plan, const Field& field) {
-  field.expect_keys({"length", "waits", "until"});
+  field.expect_keys({"length", "waits", "until", "linger"});
   plan.length = field["length"].count(plan.length, 1);
   if (plan.length > max_story_events)
     field["length"].complain(fmt::format("a story has at most {} events", max_story_events));
   for (const Field& wait : field["waits"].one_or_many()) plan.waits.push_back(wait.duration({}));
+  if (field["linger"]) plan.linger = field["linger"].duration({});
   plan.until = read_query(field["until"]);
 }
 

@@ -26,6 +26,9 @@ struct Overrides {
 std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& surroundings, const Overrides& overrides);
 Story load_story(Document& document, const Plan& plan);
 
+// A story that ordeal stored earlier, for the plan as it runs now: its vars are the run's, its world its own.
+Story adopt_story(const std::string& name, Json stored, const Plan& plan);
+
 // What a story says of its plan, which must be loaded before the rest can be checked.
 struct PlanReference {
   std::string file;

@@ -98,6 +98,7 @@ struct Call {
   struct Yield {
     std::string kind;
     Query query;
+    bool may_read_probes = false;
   };
 
   std::vector<Step> steps;
@@ -110,6 +111,7 @@ struct Call {
 struct Operation : Choice {
   PerSide<Call> calls;
   std::set<std::string> takes;  // the kinds that its arguments refer to
+  bool refused = false;         // it is meant never to succeed
 };
 
 struct Fault : Choice {
@@ -169,6 +171,7 @@ struct Plan {
 
   size_t length = 40;
   std::vector<Duration> waits;
+  std::optional<Duration> linger;
   std::optional<Query> until;
   std::vector<std::pair<std::string, Query>> cover;
   std::optional<Budget> performance;

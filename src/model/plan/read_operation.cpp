@@ -1,3 +1,5 @@
+#include <re2/re2.h>
+
 #include "plan/readers.hpp"
 
 namespace ordeal {
@@ -12,6 +14,12 @@ Template default_method_call(PlanReading& reading, const Field& operation, const
   return Template::of_object({{"method"}, {"params"}},
                              {method ? reading.templates.read(method, {.args = args}) : Template(operation.key()),
                               send["params"] ? reading.templates.read(send["params"], {.args = args}) : all_args});
+}
+
+// Only a plain path can be known not to. Other expressions have too many ways to name a key.
+bool may_read_probes(const Query& query) {
+  static const RE2 path_in_outcome(R"(\.(outcome|event|var)(\.\w+|\[\d*\]\??|\["[^"\\]*"\])*)");
+  return !RE2::FullMatch(query.text(), path_in_outcome);
 }
 
 Call read_call(PlanReading& reading, const Field& operation, Role role) {
@@ -39,7 +47,7 @@ Call read_call(PlanReading& reading, const Field& operation, Role role) {
   if (part("await")) call.await = read_poll(reading, part("await"), program.driver, program.timeout, args);
   if (!part("view").json().is_null()) call.view = read_query(part("view"));
   for (const Field& yield : part("yields").members()) {
-    if (auto query = read_query(yield)) call.yields.push_back({yield.key(), std::move(*query)});
+    if (auto query = read_query(yield)) call.yields.push_back({yield.key(), *query, may_read_probes(*query)});
   }
   return call;
 }
@@ -60,8 +68,9 @@ Operation read_operation(PlanReading& reading, const Field& field) {
   visit_schemas(*operation.args, [&](const Schema& schema) {
     if (schema.kind == Schema::Kind::from) operation.takes.insert(schema.name);
   });
-  if (field.expect_keys(
-          {"args", "send", "steps", "await", "yields", "when", "weight", "connection", "view", "old", "new"})) {
+  if (field.expect_keys({"args", "send", "steps", "await", "yields", "when", "weight", "connection", "view", "refused",
+                         "old", "new"})) {
+    operation.refused = field["refused"].flag();
     for (const Role role : both_roles) operation.calls[role] = read_call(reading, field, role);
   }
   return operation;

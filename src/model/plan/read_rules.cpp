@@ -100,10 +100,6 @@ bool read_action(const Field& field, Rule& rule) {
 
 }  // namespace
 
-bool Selector::applies(const std::string& event_name, const std::function<const QueryInput&()>& both) const {
-  return (in.empty() || std::ranges::count(in, event_name) > 0) && (!when || when->holds(both()));
-}
-
 Rules read_rules(const Field& field, const Plan* plan) {
   std::vector<std::string> keys = rule_actions;
   keys.insert(keys.end(), {"at", "in", "when", "keep_type", "why"});

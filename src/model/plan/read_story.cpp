@@ -72,6 +72,38 @@ Event read_event(const Field& field, const Plan& plan) {
   return event;
 }
 
+std::optional<WallTime> read_now(const Field& field) {
+  const std::optional<WallTime> now = field ? parse_time(field.text()) : std::nullopt;
+  if (field && !now) field.complain("`now` must be a time", "such as 2024-03-03T10:00:00Z");
+  return now;
+}
+
+// Release 0.2.0 did not see the calls of a restart, and recorded that there were none.
+void forget_unseen_restart_calls(Events& events, const Plan& plan) {
+  const auto kills_side = [](const Fault* fault) { return fault->silences_side() && fault->kind->name != "pause"; };
+  ActiveFaults faults;
+  for (Event& event : events) {
+    if (std::ranges::none_of(faults.apply(plan, event), kills_side)) continue;
+    Json* effects = find_at(event.expect, Path{"effects"});
+    for (const Link& link : plan.links) {
+      if (effects != nullptr && member_or_null(*effects, link.name) == Json::array()) effects->erase(link.name);
+    }
+  }
+}
+
+// It runs with the vars of the story that it comes before, but in its own world.
+Story read_earlier_story(const Field& field, const Plan& plan) {
+  Story story{.vars = plan.overrides};
+  if (!field.expect_keys({"seed", "now", "vars", "events"})) return story;
+  story.seed = field["seed"].count(0);
+  story.now = read_now(field["now"]);
+  story.events = read_events(field.require("events"), plan);
+  for (const Field& var : field["vars"].members()) {
+    if (plan.worlds.front().contains(var.key())) story.vars[var.key()] = var.json();
+  }
+  return story;
+}
+
 }  // namespace
 
 Events read_events(const Field& field, const Plan& plan) {
@@ -104,7 +136,7 @@ PlanReference plan_reference(Document& story) {
 Story load_story(Document& document, const Plan& plan) {
   const Field root(document);
   root.expect_keys({"$schema", "ordeal", "about", "plan", "seed", "now", "vars", "self", "swap", "events", "compare",
-                    "known", "mismatch"});
+                    "known", "mismatch", "earlier", "restart_calls"});
   check_format_version(root["ordeal"]);
   Story story{.plan = root["plan"].text(),
               .about = root["about"].text(),
@@ -112,10 +144,7 @@ Story load_story(Document& document, const Plan& plan) {
               .self = root["self"].flag(),
               .swap = root["swap"].flag(),
               .events = read_events(root.require("events"), plan)};
-  if (const Field now = root["now"]) {
-    story.now = parse_time(now.text());
-    if (!story.now) now.complain("`now` must be a time", "such as 2024-03-03T10:00:00Z");
-  }
+  story.now = read_now(root["now"]);
   const Json plan_vars = plan.vars_for({});
   for (const Field& var : root["vars"].members()) {
     if (plan_vars.contains(var.key())) continue;
@@ -126,10 +155,25 @@ Story load_story(Document& document, const Plan& plan) {
   story.vars = plan.overrides;
   read_rules(root["compare"], nullptr);
   if (root["compare"]) story.compare = root["compare"].json();
-  for (const Field& signature : root["known"].items()) story.known.push_back(signature.text());
+  for (const Field& signature : root["known"].items()) story.known.push_back(Signature::from_text(signature.text()));
   root["mismatch"].members();
   story.mismatch = root["mismatch"].json();
+  for (const Field& earlier : root["earlier"].items()) story.earlier.push_back(read_earlier_story(earlier, plan));
+  story.expects_restart_calls = root["restart_calls"].flag();
   document.throw_if_bad();
+  if (root["ordeal"] && !story.expects_restart_calls) forget_unseen_restart_calls(story.events, plan);
+  return story;
+}
+
+Story adopt_story(const std::string& name, Json stored, const Plan& plan) {
+  const Json vars = member_or_null(stored, "vars");
+  if (stored.is_object()) stored.erase("vars");
+  Document document(name, to_pretty_text(stored));
+  Story story = load_story(document, plan);
+  for (const auto& axis : plan.worlds.front().items()) {
+    const Json* own = member(vars, axis.key());
+    if (own != nullptr && !plan.overrides.contains(axis.key())) story.vars[axis.key()] = *own;
+  }
   return story;
 }
 

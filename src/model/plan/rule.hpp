@@ -19,9 +19,6 @@ struct Selector {
   PathPattern at;
   std::vector<std::string> in;  // empty: after every event
   std::optional<Query> when;
-
-  // `both` is old's observation, with each side's under .old and .new. It is asked for only by a `when`.
-  bool applies(const std::string& event_name, const std::function<const QueryInput&()>& both) const;
 };
 
 struct Rule {

@@ -10,16 +10,18 @@
 namespace ordeal {
 namespace {
 
-// Fewer letters tell nothing, and match by chance.
-constexpr size_t shortest_secret_part = 4;
-
-std::set<std::string> escaped_forms(const std::string& value) {
+// Each with what it is called.
+std::map<std::string, std::string> escaped_forms(const std::string& value) {
   const std::string quoted = to_text(value);
   std::string in_path = percent_encode(value);
   std::string in_form = in_path;
   replace_all(in_path, "%2F", "/");
   replace_all(in_form, "%20", "+");
-  std::set forms{percent_encode(value), in_path, in_form, quoted.substr(1, quoted.size() - 2), shell_quote(value)};
+  std::map<std::string, std::string> forms{{percent_encode(value), "URL-encoded"},
+                                           {in_path, "path-encoded"},
+                                           {in_form, "form-encoded"},
+                                           {quoted.substr(1, quoted.size() - 2), "JSON-escaped"},
+                                           {shell_quote(value), "shell-quoted"}};
   forms.erase(value);
   return forms;
 }
@@ -33,7 +35,7 @@ Masks secret_masks(const std::map<std::string, std::string>& secrets) {
   Masks masks;
   for (const auto& [name, value] : secrets) {
     if (value.empty()) continue;
-    for (const std::string& form : escaped_forms(value)) masks.push_back({form, secret_label(name)});
+    for (const auto& [form, spelling] : escaped_forms(value)) masks.push_back({form, secret_label(name), spelling});
     masks.push_back({value, secret_label(name)});
   }
   std::ranges::stable_sort(masks, std::greater(), [](const Mask& mask) { return mask.text.size(); });

@@ -8,6 +8,9 @@
 
 namespace ordeal {
 
+// Fewer letters tell nothing, and match by chance.
+constexpr size_t shortest_secret_part = 4;
+
 std::string secret_label(const std::string& name);
 
 // From each variable's name and value: masks for the forms that it takes on its way through a service.

@@ -110,7 +110,7 @@ Json grid_view(const Result& result) {
     }
     rows.push_back({{"operation", operation}, {"cells", std::move(cells)}});
   }
-  return {{"faults", faults}, {"rows", std::move(rows)}, {"idle", tally.idle()}};
+  return {{"faults", faults}, {"rows", std::move(rows)}, {"idle", describe_idle(tally)}};
 }
 
 Json speed_view(const Performance& performance) {

@@ -46,8 +46,13 @@ void add_run_cases(std::vector<JunitCase>& cases, const Result& result) {
       cases.push_back({"contract", contract_name(contract), verdict == "matched" ? "" : "skipped", "not checked"});
   }
   for (const auto& [goal, hits] : result.tally.goals) {
-    const char* missed = judges_goals(result) ? "failure" : "skipped";
+    const char* missed = result.judges_coverage() ? "failure" : "skipped";
     cases.push_back({"cover", goal, hits > 0 ? "" : missed, "no story reached it"});
+  }
+  if (result.requires_all) {
+    const char* missed = result.judges_coverage() ? "failure" : "skipped";
+    cases.push_back({"cover", "--require-all", result.tally.idle().empty() ? "" : missed,
+                     fmt::format("{}", fmt::join(describe_idle(result.tally), "; "))});
   }
   if (const auto& performance = result.performance)
     cases.push_back(

@@ -76,9 +76,7 @@ std::string markdown_coverage(const Tally& tally) {
   if (!tally.goals.empty()) text = "\n| Goal | Stories |\n|---|--:|\n";
   for (const auto& [goal, hits] : tally.goals)
     text += fmt::format("| {} | {} |\n", markdown_text(goal), hits > 0 ? std::to_string(hits) : "**not reached**");
-  std::vector<std::string> idle;
-  for (const std::string& name : tally.idle()) idle.push_back(markdown_text(name));
-  if (!idle.empty()) text += fmt::format("\nNever succeeded, or never touched anything: {}\n", fmt::join(idle, ", "));
+  for (const std::string& line : describe_idle(tally)) text += "\nIdle, " + markdown_text(line) + "\n";
   return text.empty() ? "" : "\n## Coverage\n" + text;
 }
 

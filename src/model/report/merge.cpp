@@ -44,6 +44,8 @@ void add_findings(Result& sum, Result& part, bool is_repeat) {
 void add_counts(Result& sum, Result& part) {
   sum.tally.add(part.tally);
   sum.interrupted = sum.interrupted || part.interrupted;
+  sum.requires_all = sum.requires_all || part.requires_all;
+  for (const auto& [fate, count] : part.fates) sum.fates[fate] += count;
   std::ranges::move(part.replayed, std::back_inserter(sum.replayed));
   for (Replayed& one : part.fixed) {
     if (Replayed* twin = twin_or_add(sum.fixed, one, [&](const Replayed& held) { return held.id == one.id; }))
@@ -56,11 +58,11 @@ void add_counts(Result& sum, Result& part) {
       twin->stale = (twin->stale || one.stale) && twin->count == 0;
     }
   }
-  for (Noise& one : part.noise) {
-    const auto same = [&](const Noise& held) {
+  for (NoisyPlace& one : part.noise) {
+    const auto same = [&](const NoisyPlace& held) {
       return held.event == one.event && held.path == one.path && same_value(held.rule, one.rule);
     };
-    if (Noise* twin = twin_or_add(sum.noise, one, same)) twin->given_up += one.given_up;
+    if (NoisyPlace* twin = twin_or_add(sum.noise, one, same)) twin->given_up += one.given_up;
   }
   const auto badness = [](const Performance& one) { return std::pair(!one.within_budget, one.slowdown); };
   if (part.performance && (!sum.performance || badness(*part.performance) > badness(*sum.performance)))
@@ -92,6 +94,9 @@ Result merge_results(std::vector<NamedResult> parts) {
     Result& part = parts[at].result;
     add_findings(sum, part, repeats[at]);
     if (repeats[at]) continue;
+    std::ranges::move(part.not_judged, std::back_inserter(sum.not_judged));
+    // Whoever stops a run knows it. Whoever signs a report may not.
+    if (part.interrupted && part.status() == Status::no_divergence_observed) part.doubts.emplace_back(stopped_early);
     add_counts(sum, part);
     const std::string source = parts.size() > 1 ? parts[at].name + ": " : "";
     for (const std::string& doubt : part.doubts) sum.doubts.push_back(source + doubt);
@@ -102,6 +107,10 @@ Result merge_results(std::vector<NamedResult> parts) {
     std::ranges::stable_sort(sum.findings, {}, [](const Finding& one) { return one.found_after.seconds; });
     // No shard may have seen one often enough to doubt its own pass.
     if (sum.status() == Status::no_divergence_observed) sum.doubts = doubts_from_unconfirmed(sum);
+    const auto is_search = [](const NamedResult& part) { return part.result.command == "fuzz"; };
+    if (sum.status() == Status::no_divergence_observed && std::ranges::all_of(parts, is_search) &&
+        !sum.tally.operations.empty())
+      sum.doubts = doubts_from_tally(sum.tally);
   }
   return sum;
 }

@@ -51,6 +51,8 @@ Json uses_to_json(const std::map<std::string, Tally::Use>& uses) {
   Json json = Json::object();
   for (const auto& [name, use] : uses) {
     Json& entry = append_member(json, name, {{"tried", use.tried}, {"worked", use.worked}});
+    if (use.blank > 0) entry["blank"] = use.blank;
+    if (use.is_meant_to_fail) entry["refused"] = true;
     if (use.worked == 0 && !use.sample.is_null()) entry["sample"] = abridge(use.sample, most_bytes_of_sample);
   }
   return json;
@@ -59,6 +61,7 @@ Json uses_to_json(const std::map<std::string, Tally::Use>& uses) {
 Json coverage_to_json(const Tally& tally) {
   return {{"missing", tally.missing()},
           {"idle", tally.idle()},
+          {"untried", tally.untried()},
           {"hits", tally.goals},
           {"skipped", tally.skipped},
           {"operations", uses_to_json(tally.operations)},
@@ -131,17 +134,25 @@ Json result_to_json(const Result& result) {
             {"events", result.tally.events},
             {"seconds", to_thousandths(result.seconds)}};
   if (result.shard) json["shard"] = {{"index", result.shard->index}, {"count", result.shard->count}};
+  if (result.requires_all) json["require_all"] = true;
   if (result.interrupted) json["interrupted"] = true;
   for (const Contract contract : all_contracts)
     json["contracts"][contract_name(contract)] = result.verdict_on(contract);
   json["findings"] = list_to_json(result.findings, finding_to_json);
   json["unconfirmed"] = list_to_json(result.unconfirmed, finding_to_json);
+  json["not_judged"] = list_to_json(result.not_judged, [](const Unjudged& one) {
+    return Json{{"contract", contract_name(one.contract)},
+                {"signature", one.signature.text()},
+                {"why", one.why},
+                {"count", one.count}};
+  });
+  json["fates"] = result.fates;
   json["fixed"] = list_to_json(result.fixed, replayed_to_json);
   json["replayed"] = list_to_json(result.replayed, replayed_to_json);
   json["accepted"] = list_to_json(result.accepted, [](const Acceptance& one) {
     return Json{{"id", one.id}, {"why", one.why}, {"count", one.count}, {"stale", one.stale}};
   });
-  json["noise"] = list_to_json(result.noise, [](const Noise& one) {
+  json["noise"] = list_to_json(result.noise, [](const NoisyPlace& one) {
     return Json{{"event", one.event}, {"path", one.path}, {"rule", one.rule}, {"given_up", one.given_up}};
   });
   json["coverage"] = coverage_to_json(result.tally);

@@ -59,14 +59,26 @@ ShownStep read_shown_step(const Json& json) {
   return step;
 }
 
+Contract read_contract(const Json& json) {
+  for (const Contract contract : all_contracts) {
+    if (member_or_null(json, "contract") == contract_name(contract)) return contract;
+  }
+  return Contract::outcome;
+}
+
+Unjudged read_unjudged(const Json& json) {
+  Unjudged unjudged{read_contract(json), mismatch_from_json(json).signature};
+  read_key(json, "why", unjudged.why);
+  read_key(json, "count", unjudged.count);
+  return unjudged;
+}
+
 Finding read_finding(const Json& json) {
   Finding finding{.mismatch = mismatch_from_json(json),
                   .also = read_list(json, "also", mismatch_from_json),
                   .steps = read_list(json, "steps", read_shown_step),
                   .afterwards = read_list(json, "afterwards", read_shown_step)};
-  for (const Contract contract : all_contracts) {
-    if (member_or_null(json, "contract") == contract_name(contract)) finding.contract = contract;
-  }
+  finding.contract = read_contract(json);
   if (const Json& vars = member_or_null(json, "vars"); vars.is_object()) finding.vars = vars;
   read_key(json, "id", finding.id);
   read_key(json, "faults", finding.faults);
@@ -112,8 +124,8 @@ Acceptance read_acceptance(const Json& json) {
   return acceptance;
 }
 
-Noise read_noise(const Json& json) {
-  Noise noise{.rule = member_or_null(json, "rule")};
+NoisyPlace read_noise(const Json& json) {
+  NoisyPlace noise{.rule = member_or_null(json, "rule")};
   read_key(json, "event", noise.event);
   read_key(json, "path", noise.path);
   read_key(json, "given_up", noise.given_up);
@@ -126,6 +138,8 @@ std::map<std::string, Tally::Use> read_uses(const Json& json) {
     Tally::Use& use = uses[name];
     read_key(entry, "tried", use.tried);
     read_key(entry, "worked", use.worked);
+    read_key(entry, "blank", use.blank);
+    read_key(entry, "refused", use.is_meant_to_fail);
     use.sample = member_or_null(entry, "sample");
   }
   return uses;
@@ -178,6 +192,7 @@ Result result_from_json(const Json& json) {
   Result result{.tally = read_tally(json),
                 .findings = read_list(json, "findings", read_finding),
                 .unconfirmed = read_list(json, "unconfirmed", read_finding),
+                .not_judged = read_list(json, "not_judged", read_unjudged),
                 .replayed = read_list(json, "replayed", read_replayed),
                 .fixed = read_list(json, "fixed", read_replayed),
                 .accepted = read_list(json, "accepted", read_acceptance),
@@ -187,6 +202,8 @@ Result result_from_json(const Json& json) {
   read_key(json, "seed", result.seed);
   read_key(json, "seconds", result.seconds);
   read_key(json, "interrupted", result.interrupted);
+  read_key(json, "require_all", result.requires_all);
+  read_key(json, "fates", result.fates);
   read_key(json, "doubts", result.doubts);
   read_key(json, "notes", result.notes);
   if (const Json& shard = member_or_null(json, "shard"); !shard.is_null()) result.shard = read_shard(shard);

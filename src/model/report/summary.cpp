@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/bytes.hpp"
 #include "plan/template.hpp"
 #include "report/wording.hpp"
 
@@ -34,7 +35,91 @@ std::string replay_command(const Finding& finding) {
   return finding.story_file.empty() ? "" : "ordeal replay " + shell_quote(finding.story_file);
 }
 
-bool judges_goals(const Result& result) { return !result.shard || result.shard->count == 1; }
+namespace {
+
+std::string with_sample(std::string text, const Json& sample) {
+  constexpr size_t longest = 300;
+  return sample.is_null() ? text
+                          : fmt::format("{}; it gave {}", text, first_characters(describe_value(sample), longest));
+}
+
+// Sides that refuse everything agree. The usual cause is a login or a `setup` that does not work.
+std::optional<std::string> doubt_from_operations(const Tally& tally) {
+  constexpr size_t tries_to_expect_success = 10;
+  const std::pair<const std::string, Tally::Use>* example = nullptr;
+  size_t meant_to_work = 0;
+  size_t working = 0;
+  size_t often_tried = 0;
+  std::vector<std::string> failing;
+  for (const auto& entry : tally.operations) {
+    const auto& [name, use] = entry;
+    if (use.is_meant_to_fail) continue;
+    ++meant_to_work;
+    if (use.worked > 0) ++working;
+    if (use.worked == 0 && example == nullptr && !use.sample.is_null()) example = &entry;
+    if (use.tried >= tries_to_expect_success) ++often_tried;
+    if (use.tried >= tries_to_expect_success && use.worked == 0) failing.push_back(name);
+  }
+  const std::string for_one =
+      example == nullptr ? "" : with_sample(", " + example->first + " for one", example->second.sample);
+  if (meant_to_work > 0 && working == 0) return "no operation succeeded" + for_one;
+  if (2 * failing.size() <= often_tried) return std::nullopt;
+  return fmt::format(
+      "{} of the {} that were tried {} times or more never succeeded{}. Mark those that are meant to fail with "
+      "`refused`",
+      failing.size(), count_of(often_tried, "operation"), tries_to_expect_success, for_one);
+}
+
+}  // namespace
+
+std::vector<std::string> doubts_from_probes(const Tally& tally) {
+  std::vector<std::string> doubts;
+  for (const auto& [name, use] : tally.probes) {
+    if (use.worked == 0)
+      doubts.push_back(with_sample(fmt::format("the probe {} never succeeded on old", name), use.sample));
+  }
+  for (const Contract contract : {Contract::interface, Contract::state}) {
+    std::vector<std::string> blank;
+    for (const auto& [name, use] : tally.probes) {
+      if (name.starts_with(contract_name(contract)) && use.worked > 0 && use.blank == use.worked) blank.push_back(name);
+    }
+    if (blank.empty() || tally.checked.contains(contract)) continue;
+    doubts.push_back(fmt::format("the probe {} gave null every time, so no {} was compared; check its path or `view`",
+                                 blank.front(), contract_name(contract)));
+  }
+  return doubts;
+}
+
+std::vector<std::string> doubts_from_tally(const Tally& tally) {
+  std::vector<std::string> doubts;
+  if (auto doubt = doubt_from_operations(tally)) doubts.push_back(std::move(*doubt));
+  std::ranges::move(doubts_from_probes(tally), std::back_inserter(doubts));
+  if (doubts.empty() && tally.checked.empty())
+    doubts.emplace_back("nothing was compared: every outcome was null or ignored, and no probe showed anything");
+  return doubts;
+}
+
+std::vector<std::string> describe_idle(const Tally& tally) {
+  std::vector<std::string> lines;
+  const auto add = [&](std::string_view lack, const std::vector<std::string>& names) {
+    if (!names.empty()) lines.push_back(fmt::format("{}: {}", lack, fmt::join(names, ", ")));
+  };
+  const auto tried_where = [](const std::map<std::string, Tally::Use>& uses, const auto& holds) {
+    std::vector<std::string> names;
+    for (const auto& [name, use] : uses) {
+      if (use.tried > 0 && holds(use)) names.push_back(name);
+    }
+    return names;
+  };
+  const auto is_idle = [](const Tally::Use& use) { return use.is_idle(); };
+  add("never tried", tally.untried());
+  add("never succeeded", tried_where(tally.operations, is_idle));
+  add("never touched anything", tried_where(tally.faults, is_idle));
+  add("never answered", tried_where(tally.probes, is_idle));
+  add("always null",
+      tried_where(tally.probes, [](const Tally::Use& use) { return use.worked > 0 && use.blank == use.worked; }));
+  return lines;
+}
 
 std::vector<std::string> doubts_from_unconfirmed(const Result& result) {
   constexpr size_t too_often = 3;

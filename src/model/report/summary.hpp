@@ -12,8 +12,16 @@ std::string describe_performance(const Performance& performance);
 // "ordeal replay FILE"; empty if the story was not saved.
 std::string replay_command(const Finding& finding);
 
-// One shard sees only a part of the stories, so a goal that it misses is no failure.
-bool judges_goals(const Result& result);
+// The doubt of a search that a signal ended.
+constexpr std::string_view stopped_early = "the run was stopped before its end";
+
+// Why a search that exercised only this much is no pass.
+std::vector<std::string> doubts_from_tally(const Tally& tally);
+// Those of them that are about probes.
+std::vector<std::string> doubts_from_probes(const Tally& tally);
+// "never tried: a, b", "never succeeded: c" and so on, for what was idle.
+std::vector<std::string> describe_idle(const Tally& tally);
+
 // One for each mismatch that went unconfirmed too often to be chance.
 std::vector<std::string> doubts_from_unconfirmed(const Result& result);
 

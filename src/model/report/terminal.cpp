@@ -60,17 +60,34 @@ void write_set_aside(Page& page, const Result& result) {
                    one.stale ? Page::Style::yellow : Page::Style::plain);
   }
   bool any_rule = false;
-  for (const Noise& noise : result.noise) {
+  for (const NoisyPlace& noise : result.noise) {
     if (noise.rule.is_null()) continue;
     if (!std::exchange(any_rule, true))
       page.line("noise: old differs from old, so these rules were learned. For `compare`:");
     page.line("  " + describe_value(noise.rule) + ",");
   }
-  for (const Noise& noise : result.noise) {
+  for (const NoisyPlace& noise : result.noise) {
     if (noise.given_up == 0) continue;
     page.paragraph("noise: ", fmt::format("old differs from old at {} after {}; {} given up there", noise.path,
                                           noise.event, count_of(noise.given_up, "story", "stories")));
   }
+}
+
+void write_uses_in_full(Page& page, const std::map<std::string, Tally::Use>& uses, std::string_view what,
+                        std::string_view lack) {
+  size_t working = uses.size();
+  for (const auto& [name, use] : uses) {
+    if (!use.is_idle()) continue;
+    --working;
+    page.paragraph(
+        "idle: ",
+        use.tried == 0
+            ? fmt::format("the {} {} was never tried: it was not possible, or time ran out first", what, name)
+            : fmt::format("the {} {} {} in {}", what, name, lack, count_of(use.tried, "try", "tries")),
+        Page::Style::yellow);
+    if (!use.sample.is_null()) page.paragraph("      ", describe_value(use.sample), Page::Style::plain, 3);
+  }
+  if (!uses.empty()) page.line(fmt::format("{} of {} worked", working, count_of(uses.size(), what)));
 }
 
 void write_coverage(Page& page, const Result& result) {
@@ -80,32 +97,15 @@ void write_coverage(Page& page, const Result& result) {
     page.line(fmt::format("cover: {} {}", fit(goal, 40), hits > 0 ? count_of(hits, "story", "stories") : "not reached"),
               hits > 0 ? Page::Style::plain : Page::Style::yellow);
   }
-  const bool in_full = result.command == "check";
-  const auto write_idle = [&](const std::map<std::string, Tally::Use>& uses, std::string_view what,
-                              std::string_view lack) {
-    std::vector<std::string> names;
-    for (const auto& [name, use] : uses) {
-      if (use.worked > 0) continue;
-      names.push_back(name);
-      if (!in_full) continue;
-      page.paragraph(
-          "idle: ",
-          use.tried == 0
-              ? fmt::format("the {} {} was never chosen: it was not possible, or time ran out first", what, name)
-              : fmt::format("the {} {} {} in {}", what, name, lack, count_of(use.tried, "try", "tries")),
-          Page::Style::yellow);
-      if (!use.sample.is_null()) page.paragraph("      ", describe_value(use.sample), Page::Style::plain, 3);
-    }
-    if (in_full && !uses.empty())
-      page.line(fmt::format("{} of {} worked", uses.size() - names.size(), count_of(uses.size(), what)));
-    if (!in_full && !names.empty())
-      page.paragraph("idle: ", fmt::format("{}: {}", lack, fmt::join(names, ", ")), Page::Style::yellow);
-  };
   // One story is not meant to exercise a plan.
-  if (result.command != "replay" && result.command != "shrink" && tally.stories > 0) {
-    write_idle(tally.operations, "operation", "never succeeded");
-    write_idle(tally.faults, "fault", "never touched anything");
-    write_idle(tally.probes, "probe", "never answered");
+  if (result.command == "check" && tally.stories > 0) {
+    write_uses_in_full(page, tally.operations, "operation", "never succeeded");
+    write_uses_in_full(page, tally.faults, "fault", "never touched anything");
+    write_uses_in_full(page, tally.probes, "probe", "never answered");
+  } else if (result.command != "replay" && result.command != "shrink" && tally.stories > 0) {
+    for (const std::string& line : describe_idle(tally)) page.paragraph("idle: ", line, Page::Style::yellow);
+    if (result.requires_all && result.judges_coverage() && !tally.idle().empty())
+      page.paragraph("", "--require-all is not met", Page::Style::yellow);
   } else if (tally.skipped > 0) {
     page.paragraph("note: ", "some operations were skipped: what they refer to had no value on either side",
                    Page::Style::yellow);
@@ -154,8 +154,7 @@ void write_verdict(Page& page, const Result& result) {
     if (!names.empty()) page.line(fmt::format("{:<13}{}", std::string(verdict) + ":", fmt::join(names, ", ")));
   }
   const Status status = result.status();
-  // Its search runs old on both sides, so a pass says nothing of new.
-  const char* scope = result.command == "check" ? "the plan alone was checked; " : "";
+  const char* scope = result.is_of_plan_alone ? "the plan alone was checked; " : "";
   page.paragraph("", fmt::format("{}: {}{}", status_name(status), scope, describe_run(result)),
                  status == Status::divergent ? Page::Style::red
                  : result.exit_code() == 0   ? Page::Style::green

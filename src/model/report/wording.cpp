@@ -23,6 +23,8 @@ std::string what_differs(const Finding& finding, const ShownStep* last) {
   if (!mismatch.side.empty()) {
     return fmt::format("{} misses its `expect` on {}", event, mismatch.side == "both" ? "both sides" : mismatch.side);
   }
+  if (mismatch.is_failed_start())
+    return mismatch.values.old_side ? "old does not start, and new does" : "new does not start";
   switch (mismatch.observed_in()) {
     case Contract::interface: return "the interfaces differ";
     case Contract::state: return "state differs after " + event;
@@ -85,6 +87,12 @@ std::string describe_value(const std::optional<Json>& value) {
   std::string text = to_pretty_text(Json::array({*value}));
   if (std::ranges::count(text, '\n') != 3) return to_text(*value);
   return text.substr(4, text.size() - 7);
+}
+
+std::string describe_mismatch(const Mismatch& mismatch, size_t longest_value) {
+  return fmt::format("step {}, {}: old {}, new {}", mismatch.step, format_path(mismatch.path),
+                     first_characters(describe_value(mismatch.values.old_side), longest_value),
+                     first_characters(describe_value(mismatch.values.new_side), longest_value));
 }
 
 std::string describe_outcome(const ShownStep& step, Role role) {

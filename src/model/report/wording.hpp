@@ -15,6 +15,8 @@ std::string headline(const Finding& finding);
 // "attempted 5 / reproduced 5"
 std::string describe_attempts(size_t attempted, size_t reproduced);
 std::string describe_value(const std::optional<Json>& value);
+// "step 2, .outcome.status: old 200, new 500", with each value cut to so many characters.
+std::string describe_mismatch(const Mismatch& mismatch, size_t longest_value);
 // One side's outcome in a few characters: "200", "timeout", "ok 3".
 std::string describe_outcome(const ShownStep& step, Role role);
 // "1 story", "38 stories"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/side.hpp"
+#include "play/side.hpp"
 #include "side/instruments.hpp"
 
 namespace ordeal {

@@ -254,7 +254,7 @@ function coverage({ faults, rows, idle }) {
     make("h2", {}, "Operation by fault"),
     make("div.scroll", {}, make("table", {}, head, ...body)),
     make("p.faint", {}, "Calls while the fault was active. ● is a finding there, during the fault or after it."),
-    idle.length > 0 && make("p", {}, `Never succeeded, or never touched anything: ${idle.join(", ")}`));
+    ...idle.map((line) => make("p", {}, `Idle, ${line}`)));
 }
 
 function timeline() {

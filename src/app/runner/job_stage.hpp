@@ -1,0 +1,29 @@
+#pragma once
+
+#include "side/real_stage.hpp"
+#include "triage/runner.hpp"
+
+namespace ordeal {
+
+// One worker's stage, and how a request is played on it.
+class JobStage {
+ public:
+  // With `may_overlap`, one story's processes may start or end while another runs.
+  JobStage(PreparedFolders& prepared, bool may_overlap) : prepared_(prepared), may_overlap_(may_overlap) {}
+
+  // Needs this thread's loop. What goes wrong is the trace's end. `remarks` gets what the sides could not do.
+  Trace run(const RunRequest& request, std::vector<std::string>& remarks);
+
+ private:
+  Trace run_after_earlier_stories(const RunRequest& request, std::vector<std::string>& remarks);
+
+  PreparedFolders& prepared_;
+  bool may_overlap_;
+  std::shared_ptr<const Plan> plan_;  // the stage points into it
+  std::optional<RealStage> stage_;
+};
+
+// The end of a run in which this was thrown.
+End end_by_exception(const std::exception& failure, const Masks& secrets);
+
+}  // namespace ordeal

@@ -1,0 +1,239 @@
+#include "runner/search.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "disk/filter.hpp"
+#include "io/process_table.hpp"
+#include "play/settle.hpp"
+#include "report/wording.hpp"
+#include "search/schedule.hpp"
+#include "triage/search_account.hpp"
+
+namespace ordeal {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A story ends at its next event when it is told to. One that is stuck in a wait gets this long.
+constexpr Duration time_to_stop = 300ms;
+constexpr Duration between_progress_lines = 100ms;
+constexpr Duration until_first_checkpoint = 2s;
+constexpr Duration between_checkpoints = 20s;
+
+Duration linger_cost(const Plan& plan) {
+  const std::vector<Duration> waits = lingering_waits(plan);
+  return std::reduce(waits.begin(), waits.end());
+}
+
+// Keeps stories in flight, and deals with each as it ends.
+class Search {
+ public:
+  Search(const SearchParts& parts, const SearchSettings& settings)
+      : parts_(parts), runner_(parts.runner), plan_(*parts.context.plan), settings_(settings) {}
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
+
+  // The stories in flight read this object.
+  ~Search() {
+    runner_.workers().abort_all();
+    for (const InFlight& story : in_flight_) {
+      if (story.trace.valid()) story.trace.wait();
+    }
+  }
+
+  void run() {
+    std::optional<Deadline> abort_at;
+    size_t seen = 0;
+    for (start_more(); !in_flight_.empty(); start_more()) {
+      runner_.workers().wait_for_news(seen, 50ms);
+      take_finished();
+      if (must_stop()) {
+        stop_ = true;
+        abort_at = abort_at.value_or(deadline_in(parts_.triage.has_enough() ? 0ms : time_to_stop));
+        if (Clock::now() >= *abort_at) runner_.workers().abort_all();
+      }
+      if (runner_.pace().wants_reading(Clock::now())) runner_.pace().adapt({Clock::now(), idle_core_time()});
+      show_progress();
+      checkpoint_if_due();
+    }
+    if (settings_.on_checkpoint) settings_.on_checkpoint(parts_.knowledge);
+    account_.close({.is_unfinished_shard = settings_.shard && runner_.is_interrupted(),
+                    .was_timed_out = runner_.is_out_of_time(),
+                    .searching = searching_time(),
+                    .in_all = runner_.elapsed()});
+  }
+
+ private:
+  struct InFlight {
+    RunRequest request;
+    std::future<Trace> trace;
+    bool is_second_try = false;
+  };
+
+  size_t stride() const { return settings_.shard ? settings_.shard->count : 1; }
+  Duration searching_time() const { return Clock::now() - began_ - triage_time_; }
+
+  bool must_stop() const {
+    return runner_.is_out_of_time() || parts_.triage.has_enough() || account_.is_hopeless() ||
+           (settings_.has_seen_enough && settings_.has_seen_enough(parts_.ledger.tally(), account_.ended_stories()));
+  }
+
+  void start_more() {
+    while (in_flight_.size() < runner_.width() && !must_stop() &&
+           (!settings_.stories || next_index_ < *settings_.stories)) {
+      // Each world gets its interface compared once, before its first story.
+      const size_t turn = next_index_ / stride();
+      if (plan_.interface && turn < plan_.worlds.size() && turn == interfaces_asked_) {
+        ++interfaces_asked_;
+        start(interface_request(next_index_), false);
+      } else {
+        start(story_request(next_index_), false);
+        next_index_ += stride();
+      }
+    }
+  }
+
+  // With the rules and the known differences as they are now.
+  void start(RunRequest request, bool is_second_try) {
+    const PlayOptions current = parts_.context.book.options_for(request.story);
+    request.options.learned = current.learned;
+    request.options.known = current.known;
+    request.options.compares_start = account_.may_never_start(request.story);
+    request.options.stop = &stop_;
+    std::future<Trace> trace = runner_.workers().start(request);
+    in_flight_.push_back({std::move(request), std::move(trace), is_second_try});
+  }
+
+  RunRequest interface_request(size_t index) const {
+    return {.plan = parts_.context.plan,
+            .story = story_header(plan_, settings_, index),
+            .options = {.interface_only = true},
+            .fresh = parts_.context.always_fresh};
+  }
+
+  RunRequest story_request(size_t index) {
+    RunRequest request = interface_request(index);
+    request.options = {.lingers = [this](const Tally& story) { return lingerers_.takes(story, Clock::now() - began_); },
+                       .learn_from = true};
+    request.knowledge = &parts_.knowledge;
+    StorySettings& story = request.generate.emplace(settings_.story);
+    if (story.faults)
+      story.featured = featured_fault(plan_, index, settings_.feedback ? &parts_.ledger.tally() : nullptr);
+    if (plan_.can_reuse_processes(request.story) && !plan_.needs_one_job()) story.opening = cold_opening(plan_, index);
+    if (story.opening != nullptr && can_afford_cold_start()) {
+      request.fresh = true;
+      cold_start_time_ += last_start_time_;
+    }
+    return request;
+  }
+
+  // A plan has `wipe` because starts are slow, so these must not crowd out the search. Quick ones get a head start.
+  bool can_afford_cold_start() const {
+    constexpr Duration longest_quick_start = 450ms;
+    constexpr Duration head_start = 5s;
+    constexpr int searching_for_each_start = 20;
+    const Duration allowed =
+        searching_time() / searching_for_each_start + (last_start_time_ <= longest_quick_start ? head_start : 0s);
+    return cold_start_time_ + last_start_time_ <= allowed;
+  }
+
+  void take_finished() {
+    std::list<InFlight> finished;
+    for (auto story = in_flight_.begin(); story != in_flight_.end();) {
+      const auto here = story++;
+      if (here->trace.wait_for(0s) == std::future_status::ready) finished.splice(finished.end(), in_flight_, here);
+    }
+    for (InFlight& story : finished) {
+      Trace trace = story.trace.get();
+      if (trace.ended<StartFailed>() != nullptr) runner_.reduce_load();
+      if (account_.enter(trace, story.is_second_try) == SearchAccount::Next::run_again && !must_stop())
+        start(std::move(story.request), true);
+      learn_from(trace);
+      const Tally& tally = parts_.ledger.tally();
+      const Progress found_after{to_seconds(runner_.elapsed() - (Clock::now() - trace.recording.ended)), tally.stories,
+                                 tally.events};
+      if (auto sighting = sighting_in(trace, found_after)) account_.hold(std::move(*sighting));
+    }
+    std::vector<Sighting> sightings = account_.take_sightings();
+    if (sightings.empty()) return;
+
+    // The other jobs go on meanwhile, but only with the stories that they have.
+    const Deadline began = Clock::now();
+    for (Sighting& sighting : sightings) parts_.triage.take(std::move(sighting));
+    triage_time_ += Clock::now() - began;
+    runner_.pace().resume();
+  }
+
+  void learn_from(const Trace& trace) {
+    if (trace.tally.stories == 0) return;
+    if (!trace.reused_processes) last_start_time_ = trace.start_time;
+    const auto* parted = trace.ended<Parted>();
+    const bool hit_known = parted != nullptr && parted->cause == Parted::Cause::excused_difference;
+    if (settings_.feedback)
+      parts_.knowledge.learn(trace.story.events, trace.circumstances, trace.experiences, hit_known);
+  }
+
+  void show_progress() {
+    if (Clock::now() < next_progress_) return;
+    next_progress_ = deadline_in(between_progress_lines);
+    const Tally& tally = parts_.ledger.tally();
+    runner_.say(fmt::format("{:.0f} s, {}, {}, {}, {}", to_seconds(runner_.elapsed()),
+                            count_of(tally.stories, "story", "stories"), count_of(tally.events, "event"),
+                            count_of(parts_.ledger.findings().size(), "finding"), count_of(runner_.width(), "job")),
+                false);
+  }
+
+  void checkpoint_if_due() {
+    if (Clock::now() < next_checkpoint_) return;
+    next_checkpoint_ = deadline_in(between_checkpoints);
+    parts_.triage.checkpoint();
+    if (settings_.on_checkpoint && !parts_.knowledge.corpus().empty()) settings_.on_checkpoint(parts_.knowledge);
+  }
+
+  const SearchParts& parts_;
+  RealRunner& runner_;
+  const Plan& plan_;
+  const SearchSettings& settings_;
+  SearchAccount account_{plan_, parts_.ledger, parts_.archive, settings_.story.faults};
+  LingerSample lingerers_{linger_cost(plan_)};
+  std::atomic<bool> stop_ = false;
+  std::list<InFlight> in_flight_;
+  size_t next_index_ = settings_.shard ? settings_.shard->index : 0;
+  size_t interfaces_asked_ = 0;
+
+  const Deadline began_ = Clock::now();
+  Duration triage_time_{};
+  Duration last_start_time_{};
+  Duration cold_start_time_{};
+  Deadline next_progress_;
+  Deadline next_checkpoint_ = deadline_in(until_first_checkpoint);
+};
+
+}  // namespace
+
+Story story_header(const Plan& plan, const SearchSettings& settings, size_t index) {
+  // Under 2^31, so that any service can take {{seed}} as a number.
+  Story story{.seed = 1 + mix(mix(settings.seed, 0x5EED), index) % 0x7FFFFFFEU,
+              .vars = plan.overrides,
+              .self = settings.self,
+              .swap = settings.swap};
+  if (plan.has_clock()) story.now = std::chrono::floor<std::chrono::seconds>(WallTime::clock::now());
+  // Divided by the number of shards as well, so that no shard is stuck with one world.
+  const size_t shards = settings.shard ? settings.shard->count : 1;
+  story.vars.update(plan.worlds[(index / shards + index % shards) % plan.worlds.size()]);
+  return story;
+}
+
+void search(const SearchParts& parts, SearchSettings settings) {
+  const auto needs_disk = [](const Fault& fault) { return fault.weight > 0 && fault.kind->on_disk; };
+  if (settings.story.faults && std::ranges::any_of(parts.context.plan->faults, needs_disk) &&
+      !why_no_disk_faults().empty()) {
+    parts.ledger.doubt(why_no_disk_faults());
+    settings.story.disk_faults = false;
+  }
+  Search(parts, settings).run();
+}
+
+}  // namespace ordeal

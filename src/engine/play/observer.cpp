@@ -1,0 +1,78 @@
+#include "play/observer.hpp"
+
+#include "plan/secrets.hpp"
+
+namespace ordeal {
+namespace {
+
+Json& slot_at(Json& root, const Path& at) {
+  Json* slot = &root;
+  for (const PathStep& step : at) {
+    const auto& key = std::get<std::string>(step);
+    Json* existing = member(*slot, key);
+    slot = existing != nullptr ? existing : &append_member(*slot, key, nullptr);
+  }
+  return *slot;
+}
+
+// As a path that leads nowhere gives: null, or nulls in a list or an object.
+bool is_blank(const Json& value) {
+  if (holds_scalar(value)) return false;
+  bool holds_null = false;
+  visit_values(value, [&](const Json& part) { holds_null = holds_null || part.is_null(); });
+  return holds_null;
+}
+
+}  // namespace
+
+void Observer::observe(Observation& observation, Reply reply, const Step& step, const Call* call, bool with_probes) {
+  static const Path outcome_path{"outcome"};
+  static const std::optional<Query> no_view;
+  observation.outcome = reply.outcome;
+  const bool yields = call != nullptr && !call->yields.empty();
+  const bool yields_late = yields && std::ranges::any_of(call->yields, &Call::Yield::may_read_probes);
+  // A probe may need the token that this very operation has yielded, and a yield what a probe shows. So yields are
+  // taken from the reply at once, and again from the whole observation.
+  if (yields) yields_.take(*call, step.event, condition_input(object_of("outcome", reply.value), step, vars_));
+  if (yields_late) unviewed_ = Json::object();
+  place(observation, outcome_path, std::move(reply), call != nullptr ? call->view : no_view);
+  side_.collect_effects(observation);
+  if (const Json* effects = yields_late ? member(observation.value, "effects") : nullptr)
+    unviewed_["effects"] = *effects;
+  for (size_t at = 0; with_probes && at < plan_.probes.size(); ++at) ask(observation, plan_.probes[at], false);
+  if (yields_late) yields_.take(*call, step.event, condition_input(std::exchange(unviewed_, {}), step, vars_));
+}
+
+void Observer::ask(Observation& observation, const Probe& probe, bool again) {
+  const auto& source = probe.sources[side_.program()];
+  if (!source) return;
+  Reply reply = side_.probe(probe, *source, yields_.last(), again);
+  const bool succeeded = reply.outcome.is_success();
+  Tally::Use& use = probe_uses_[&probe];
+  ++use.tried;
+  if (succeeded) ++use.worked;
+  if (!succeeded && use.sample.is_null())
+    use.sample = reply.explanation.empty() ? reply.value : Json(mask_excerpt(reply.explanation, plan_.secrets));
+  std::erase_if(observation.raw, [&](const RawJson& raw) { return starts_with(raw.at, probe.at); });
+  place(observation, probe.at, std::move(reply), source->view);
+  if (succeeded && is_blank(*find_at(observation.value, probe.at))) ++use.blank;
+}
+
+void Observer::place(Observation& observation, const Path& at, Reply reply, const std::optional<Query>& view) {
+  if (!unviewed_.is_null()) slot_at(unviewed_, at) = reply.value;
+  // A view that raises an error leaves the value whole: two errors must not pass for agreement.
+  auto projected = view && !reply.outcome.is_failure() ? view->project(reply.value) : std::nullopt;
+  if (!projected && reply.raw) {
+    reply.raw->at.insert(reply.raw->at.begin(), at.begin(), at.end());
+    observation.raw.push_back(std::move(*reply.raw));
+  }
+  slot_at(observation.value, at) = std::move(projected ? *projected : reply.value);
+}
+
+std::map<std::string, Tally::Use> Observer::probe_uses() const {
+  std::map<std::string, Tally::Use> uses;
+  for (const auto& [probe, use] : probe_uses_) uses[probe->label()] = use;
+  return uses;
+}
+
+}  // namespace ordeal

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compare/step.hpp"
+#include "core/result.hpp"
+#include "play/references.hpp"
+#include "play/side.hpp"
+
+namespace ordeal {
+
+// Turns what one side does into observations: effects, probes, views and yields.
+class Observer {
+ public:
+  Observer(const Plan& plan, Side& side, const Json& vars) : plan_(plan), side_(side), vars_(vars) {}
+
+  // Fills in `observation` once the event itself is done. `call` is null unless it was an operation.
+  void observe(Observation& observation, Reply reply, const Step& step, const Call* call, bool with_probes);
+  // Asks one probe, if this side has it.
+  void ask(Observation& observation, const Probe& probe, bool again);
+
+  const Yields& yields() const { return yields_; }
+  // Whether each probe has succeeded.
+  std::map<std::string, Tally::Use> probe_uses() const;
+
+ private:
+  void place(Observation& observation, const Path& at, Reply reply, const std::optional<Query>& view);
+
+  const Plan& plan_;
+  Side& side_;
+  const Json& vars_;
+  Yields yields_{plan_.secrets};
+  Json unviewed_;  // the observation before any view, while a `yields` needs it
+  std::map<const Probe*, Tally::Use> probe_uses_;
+};
+
+}  // namespace ordeal

@@ -1,0 +1,206 @@
+#include "play/player.hpp"
+
+#include <fmt/format.h>
+
+#include "core/diagnostic.hpp"
+
+namespace ordeal {
+
+Player::Player(const Plan& plan, Stage& stage, const Json& vars, const Lens& lens, PlayerSettings settings)
+    : plan_(plan), stage_(stage), lens_(lens), settings_(settings) {
+  for (const Role role : both_roles) {
+    if (settings.only.value_or(role) == role) observers_[role].emplace(plan, stage.side(role), vars);
+  }
+}
+
+void Player::for_each_side(const std::function<void(Role)>& work) {
+  if (settings_.only) return work(*settings_.only);
+  stage_.together(work);
+}
+
+std::optional<StartFailure> Player::late_failure() {
+  PerSide<std::optional<StartFailure>> failures;
+  for (const Role role : both_roles) {
+    if (runs(role)) failures[role] = stage_.side(role).late_failure();
+  }
+  return first_start_failure(std::move(failures), settings_.only);
+}
+
+bool Player::was_felt(const Fault& fault) {
+  return std::ranges::any_of(both_roles, [&](Role role) { return runs(role) && stage_.side(role).felt(fault); });
+}
+
+Step Player::begin_step(const Event& event, size_t number) {
+  if (settings_.marks_logs && positions_ > 0) {
+    const std::string place = number == 0 ? "setup" : fmt::format("event {}", number);
+    for_each_side([&](Role role) { stage_.side(role).note(place + ": " + event.signature_name()); });
+  }
+  return {.position = positions_++, .number = number, .event = event, .faults = active_.names()};
+}
+
+// A side that runs alone stands in for the other too, so that conditions and rules find what they read.
+void Player::complete(Step& step) {
+  if (settings_.only) step.observations[other_role(lead())] = step.observations[lead()];
+  for (const Role role : both_roles) step.programs[role] = stage_.side(runs(role) ? role : lead()).program();
+}
+
+Step Player::observe_interface() {
+  Step step = begin_step({}, 0);
+  for_each_side([&](Role role) { observers_[role]->ask(step.observations[role], *plan_.interface, false); });
+  complete(step);
+  return step;
+}
+
+Step Player::observe_start() {
+  Step step = begin_step({}, 0);
+  for_each_side([&](Role role) {
+    if (!settings_.with_probes) return;
+    for (const Probe& probe : plan_.probes) observers_[role]->ask(step.observations[role], probe, false);
+  });
+  complete(step);
+  return step;
+}
+
+Step Player::perform(const Event& event, size_t number, bool ends_story) {
+  Step step = begin_step(event, number);
+  if (event.kind == Event::Kind::wait) {
+    wait(event.wait);
+    if (Step unwanted; ends_story) peek_effects(unwanted);
+    end_wait(step);
+  } else {
+    event.is_operation() ? perform_operation(step) : change_faults(step);
+    complete(step);
+  }
+  if (interruption_) {
+    interruption_->is_over = !active_.silence_side();
+    step.interruption = interruption_->is_over ? std::exchange(interruption_, std::nullopt) : interruption_;
+  }
+  return step;
+}
+
+void Player::observe(Role role, Step& step, Reply reply, const Call* call) {
+  const bool is_up = !active_.silence_side() && (call != nullptr || !reply.outcome.is(Failure::start));
+  observers_[role]->observe(step.observations[role], std::move(reply), step, call, settings_.with_probes && is_up);
+}
+
+void Player::wait(Duration duration) {
+  for_each_side([&](Role role) { stage_.side(role).wait(duration); });
+}
+
+void Player::peek_effects(Step& step) {
+  for_each_side([&](Role role) { stage_.side(role).peek_effects(step.observations[role]); });
+  complete(step);
+}
+
+void Player::end_wait(Step& step) {
+  for_each_side([&](Role role) { observe(role, step, {}, nullptr); });
+  complete(step);
+}
+
+void Player::perform_operation(Step& step) {
+  const Operation& operation = *plan_.find_operation(step.event.name);
+  PerSide<ResolvedArguments> resolved;
+  for (const Role role : both_roles) {
+    const Role source = settings_.only.value_or(role);
+    resolved[role] = resolve_references(*operation.args, step.event.args, observers_[source]->yields());
+    if (plan_.has_conditions) resolved[role].args = lens_.localise(source, resolved[role].args);
+  }
+  for (const Role role : both_roles) {
+    const ResolvedArguments& other = resolved[other_role(role)];
+    if (resolved[role].unresolved.empty()) continue;
+    step.skipped = true;
+    const std::string& name = resolved[role].unresolved.front();
+    if (other.unresolved.empty()) step.lone_argument = {name, other_role(role), other.args.at(name)};
+  }
+  if (step.skipped) return;
+
+  const Fault* crash = aim_crash();
+  for_each_side([&](Role role) {
+    Side& side = stage_.side(role);
+    const Call& call = operation.calls[side.program()];
+    const Deadline began = Clock::now();
+    Reply reply = side.perform(call, resolved[role].args, observers_[role]->yields().last());
+    if (role == lead()) step.took = Clock::now() - began;
+    observe(role, step, std::move(reply), &call);
+  });
+  if (crash != nullptr) finish_crash(*crash);
+}
+
+void Player::change_faults(Step& step) {
+  const Event& event = step.event;
+  const Fault* starting = event.kind == Event::Kind::fault ? plan_.find_fault(event.name) : nullptr;
+  if (starting != nullptr && !active_.can_start(*starting)) starting = nullptr;
+  if (starting != nullptr && starting->kind->interrupts)
+    crash_points_[starting] = {step.number, member_or_null(event.args, "at")};
+  const std::vector<const Fault*> ended = active_.apply(plan_, event);
+  step.started_fault = starting;
+  step.faults = active_.names();
+
+  for_each_side([&](Role role) {
+    Side& side = stage_.side(role);
+    const Yields& yields = observers_[role]->yields();
+    Reply reply;
+    for (const Fault* fault : ended) {
+      Reply cleared = side.clear_fault(*fault, yields.last());
+      if (reply.outcome.is_success() && !cleared.value.empty()) reply = std::move(cleared);
+    }
+    if (starting != nullptr)
+      reply = side.start_fault(*starting, resolve_references(*starting->args, event.args, yields).args, yields.last());
+    observe(role, step, std::move(reply), nullptr);
+  });
+}
+
+std::vector<const Probe*> Player::probes_in(const Step& step) const {
+  std::vector<const Probe*> probes;
+  for (const Probe& probe : plan_.probes) {
+    if (find_at(step.observations[lead()].value, probe.at) != nullptr) probes.push_back(&probe);
+  }
+  return probes;
+}
+
+void Player::ask_again(Step& step, const std::vector<const Probe*>& probes, Duration pause) {
+  stage_.rest(pause);
+  for_each_side([&](Role role) {
+    for (const Probe* probe : probes) observers_[role]->ask(step.observations[role], *probe, true);
+  });
+  complete(step);
+}
+
+// A crash inside an operation. The sides make different system calls, so only new is killed at the story's crash
+// point. Old runs the operation to its end, which shows two states that it can be left in: before it, and after.
+// Gives the fault that strikes the coming operation, if one does.
+const Fault* Player::aim_crash() {
+  const auto& faults = active_.faults();
+  const auto found = std::ranges::find_if(faults, [](const Fault* one) { return one->kind->interrupts; });
+  // A side that another fault holds down runs no operation to interrupt.
+  if (found == faults.end() || interruption_ || std::ranges::count_if(faults, &Fault::silences_side) > 1)
+    return nullptr;
+  const Fault& fault = **found;
+  const auto& [fault_step, at] = crash_points_.at(&fault);
+  interruption_ = Interruption{.fault_step = fault_step};
+  // With no states to be held to, a side finishes the operation, as old does.
+  if (settings_.only || !settings_.with_probes || fault_step == 0) return &fault;
+  if (!at.is_number_integer() || at < 0)
+    throw MachineryError(fmt::format("the fault `{}` cannot start: `at` must be a whole number", fault.name));
+  interruption_->old_results.push_back(ask_old_for_state());
+  stage_.side(Role::new_side).set_crash_point(fault, at.get<size_t>());
+  return &fault;
+}
+
+void Player::finish_crash(const Fault& fault) {
+  for_each_side([&](Role role) {
+    std::vector<Observation>& old_results = interruption_->old_results;
+    if (role == Role::old_side && !old_results.empty()) old_results.push_back(ask_old_for_state());
+    if (stage_.side(role).crash_now(fault)) interruption_->was_midway = true;
+  });
+}
+
+Observation Player::ask_old_for_state() {
+  Observation observation;
+  for (const Probe& probe : plan_.probes) {
+    if (probe.at.front() == PathStep("state")) observers_.old_side->ask(observation, probe, true);
+  }
+  return observation;
+}
+
+}  // namespace ordeal

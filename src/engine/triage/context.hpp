@@ -1,0 +1,17 @@
+#pragma once
+
+#include "triage/rule_book.hpp"
+#include "triage/runner.hpp"
+
+namespace ordeal {
+
+// What confirming and shrinking work with, for the stories of one plan.
+struct Context {
+  std::shared_ptr<const Plan> plan;
+  Runner& runner;
+  RuleBook book;
+  size_t attempts = 5;        // `--attempts`
+  bool always_fresh = false;  // `--fresh`
+};
+
+}  // namespace ordeal

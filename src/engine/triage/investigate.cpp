@@ -1,0 +1,138 @@
+#include "triage/investigate.hpp"
+
+#include <fmt/format.h>
+
+#include "judge/judge.hpp"
+#include "plan/slices.hpp"
+#include "report/wording.hpp"
+#include "triage/history.hpp"
+
+namespace ordeal {
+namespace {
+
+constexpr size_t attempts_of_first_look = 2;
+constexpr size_t most_attempts_of_first_look = 8;
+
+Confirmation confirm_fully(Context& context, const Story& story, Mismatched seen) {
+  return confirm(context, {story, std::move(seen), context.attempts, attempts_for_a_sighting(context)});
+}
+
+// The interface and a failed start have no events to lose.
+bool can_shrink(const Confirmation& confirmed) {
+  return confirmed.mismatch.observed_in() != Contract::interface && !confirmed.mismatch.is_failed_start() &&
+         !has_long_history(confirmed.trace.story);
+}
+
+Confirmation look_first(Context& context, const Investigation& investigation, bool will_shrink) {
+  Inquiry inquiry = investigation.inquiry;
+  if (will_shrink) {
+    inquiry.is_first_look = true;
+    inquiry.attempts = attempts_of_first_look;
+    // A mismatch that was only just seen will soon be seen again if it is flaky, and then gets another look.
+    if (inquiry.seen && inquiry.seen->step)
+      inquiry.attempts_if_absent = std::min(inquiry.attempts_if_absent, most_attempts_of_first_look);
+  }
+  Confirmation first = confirm(context, inquiry);
+  if (first.kind != Confirmation::Kind::absent || investigation.served.empty()) return first;
+  Confirmation with_history = confirm_with_history(context, std::move(inquiry), investigation.served);
+  return with_history.kind == Confirmation::Kind::absent ? first : with_history;
+}
+
+// Shrinks from `start`, and confirms what comes of it. Gives false if that has lost the mismatch.
+bool shrink_and_confirm(Context& context, const Investigation& investigation, const Confirmation& start, bool fresh,
+                        Conclusion& conclusion) {
+  Shrinker shrinker(context, start, fresh);
+  const Shrunk shrunk = shrinker.shrink(*investigation.shrink);
+  const Story story = start.trace.story.with_events(renumber(*context.plan, shrunk.events));
+  if (investigation.on_shrunk) conclusion.known_as = investigation.on_shrunk(shrinker, shrunk, story);
+  conclusion.replays += shrinker.replays();
+  if (conclusion.known_as) return true;
+
+  const Confirmation& last = conclusion.confirmation = confirm_fully(context, story, {{*shrunk.verdict.mismatch}});
+  conclusion.minimal = shrunk.minimal && last.mismatch.step == story.events.size();
+  return last.kind == Confirmation::Kind::not_judged ||
+         (last.is_reproduced() && last.mismatch.signature == start.mismatch.signature);
+}
+
+}  // namespace
+
+Conclusion investigate(Context& context, Investigation investigation) {
+  const Runner& runner = context.runner;
+  const Confirmation first = look_first(context, investigation, investigation.shrink.has_value());
+  Conclusion conclusion{first};
+  if (!first.is_reproduced() || !investigation.shrink) return conclusion;
+  if (investigation.on_first_look) investigation.on_first_look(first);
+
+  Confirmation start = first;
+  for (bool fresh = context.always_fresh; can_shrink(first);) {
+    const bool has_kept_it = shrink_and_confirm(context, investigation, start, fresh, conclusion);
+    const Confirmation& last = conclusion.confirmation;
+    if (has_kept_it) {
+      // It passed for steady, so each candidate got one try, and some will have been lost by chance.
+      const bool was_taken_for_steady = last.is_reproduced() && last.is_flaky() && !start.is_flaky();
+      if (conclusion.known_as || !was_taken_for_steady || runner.is_out_of_time()) return conclusion;
+      start = last;
+      continue;
+    }
+    // What a wipe leaves behind may have led the shrinker astray.
+    const bool is_explained =
+        last.kind == Confirmation::Kind::noise ||
+        still_differing(*context.plan, first.seen(), *context.book.options_for(first.trace.story).learned).empty();
+    if (fresh || is_explained || runner.is_out_of_time() || !context.plan->can_reuse_processes(first.trace.story))
+      break;
+    fresh = true;
+  }
+  // The story as it was found still stands.
+  conclusion.confirmation = confirm_fully(context, first.trace.playable_story(), first.seen());
+  conclusion.minimal = !can_shrink(first) && first.trace.story.earlier.empty();
+  return conclusion;
+}
+
+size_t attempts_for_a_sighting(const Context& context) {
+  constexpr size_t times_the_usual = 6;
+  return times_the_usual * context.attempts;
+}
+
+Inquiry inquiry_into_stored(const Context& context, const Story& story) {
+  // The rate was measured on few attempts, so half of it is reckoned with, and never more than a sixth.
+  constexpr double rate_if_unknown = 0.1;
+  constexpr double lowest_rate = 0.05;
+  constexpr double highest_rate = 1.0 / 3;
+  Inquiry inquiry{.story = story, .attempts = context.attempts};
+  if (story.mismatch.is_null()) return inquiry;
+  inquiry.seen = Mismatched{{mismatch_from_json(story.mismatch)}};
+  if (member_or_null(story.mismatch, "flaky") != Json(true)) return inquiry;
+  const Json& rate = member_or_null(story.mismatch, "rate");
+  inquiry.attempts_if_absent =
+      runs_to_see(std::clamp(rate.is_number() ? to_double(rate) : rate_if_unknown, lowest_rate, highest_rate) / 2);
+  return inquiry;
+}
+
+Fate fate_of(Context& context, const Confirmation& confirmation, const std::function<Finding()>& finding) {
+  switch (confirmation.kind) {
+    case Confirmation::Kind::reproduced: return Confirmed{finding()};
+    case Confirmation::Kind::absent: return NotReproduced{finding()};
+    case Confirmation::Kind::excused: return ExcusedByRule{};
+    case Confirmation::Kind::noise:
+      context.book.mark_noisy(confirmation.mismatch.signature);
+      return Noise{confirmation.mismatch};
+    case Confirmation::Kind::not_judged: break;
+  }
+  return NotJudged{confirmation.why_not_judged};
+}
+
+std::string why_not_gone(const Inquiry& inquiry, const Confirmation& confirmation) {
+  const Mismatch& recorded = *inquiry.suspect();
+  const Trace& trace = confirmation.trace;
+  const size_t step = std::min(recorded.step, inquiry.story.events.size());
+  if (trace.story.events.size() < step)
+    return fmt::format("its story now ends at event {}, before the mismatch", trace.story.events.size());
+  if (step > 0 && step <= trace.experiences.size() && trace.experiences[step - 1].skipped &&
+      !confirmation.is_reproduced())
+    return fmt::format("event {} of its story is now skipped, since what it refers to has no value", step);
+  if (!confirmation.is_reproduced() && confirmation.attempted < inquiry.attempts_if_absent)
+    return fmt::format("it was flaky, and time ran out after {}", count_of(confirmation.attempted, "attempt"));
+  return {};
+}
+
+}  // namespace ordeal

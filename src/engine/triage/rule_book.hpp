@@ -1,0 +1,60 @@
+#pragma once
+
+#include "replay/play.hpp"
+#include "triage/ledger.hpp"
+
+namespace ordeal {
+
+// A finding that a team has said is intended.
+struct AcceptedFinding {
+  std::string id;
+  std::string why;
+  std::optional<Story> story;  // empty if it no longer fits the plan
+};
+
+// What a run has come to know of one plan: the rules that it has learned, and the differences that need no second look.
+// The rules in a stored story are not among them. They were true of old on another day, and hold for that story alone.
+class RuleBook {
+ public:
+  // The plan's acceptances are entered in `ledger`, and so is each rule that is learned.
+  RuleBook(const Plan& plan, std::vector<AcceptedFinding> accepted, Ledger& ledger);
+
+  // With the story's own rules, the learned ones, and the known differences as they are now.
+  PlayOptions options_for(const Story& story) const;
+  // The same rules, as a plan would write them.
+  Json rules_for(const Story& story) const;
+  // Those of them that can matter to its events.
+  Json rules_needed_by(const Story& story) const;
+  void learn(const Json& rules);
+  size_t rules_learned() const { return learned_.size(); }
+  // Whether a rule that this run has learned names the mismatch's place.
+  bool has_rule_for(const Mismatch& mismatch) const;
+
+  const std::vector<AcceptedFinding>& accepted() const { return accepted_; }
+  bool is_accepted(const std::string& id) const { return std::ranges::count(accepted_, id, &AcceptedFinding::id) > 0; }
+  const KnownDifferences& known() const { return *known_; }
+  bool knows(const Signature& signature) const {
+    return std::ranges::count(*known_, signature, &KnownDifference::signature) > 0;
+  }
+  void add_known(KnownDifferences differences);
+  // What a finding's story excuses: its mismatch, and those that merely come with it.
+  void add_finding(const std::string& id, const Story& story, bool accepted);
+
+  // Signatures at which old was seen to differ from itself, and no rule fitted.
+  void mark_noisy(const Signature& signature) { noisy_.insert(signature); }
+  bool is_noisy(const Signature& signature) const { return noisy_.contains(signature); }
+  // Learning takes over a second, so where it keeps failing it is tried ever more rarely.
+  bool is_worth_learning(const Signature& signature);
+
+ private:
+  const Plan& plan_;
+  Ledger& ledger_;
+  std::vector<AcceptedFinding> accepted_;
+  Json learned_ = Json::array();
+  std::shared_ptr<const Rules> compiled_ = std::make_shared<Rules>();
+  std::shared_ptr<const KnownDifferences> known_ = std::make_shared<KnownDifferences>();
+  std::set<Signature> noisy_;
+  std::map<Signature, size_t> lessons_;  // tried since a rule was last learned
+};
+
+}  // namespace ordeal
