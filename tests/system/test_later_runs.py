@@ -59,3 +59,54 @@ def test_a_shard_that_was_stopped_makes_the_report_inconclusive(lab):
         run.signal(signal.SIGTERM)
         run.finish(expect=3)
     assert "stopped" in " ".join(ordeal("report", lab.out, "--json", expect=3).json["doubts"])
+
+
+ABOUT = """
+    def about():
+        if env.get("MUTE") == env["WORLD"]: raise LookupError("no such page")
+        if env.get("SLOW"): forever()
+        return {"version": 1 + (new and env.get("BUG") == env["WORLD"])}
+    def get(): return 1
+"""
+
+
+def about_plan(lab):
+    service = {"env": {"WORLD": "{{var.world}}"}}
+    lab.plan(ABOUT, "get", service=service, interface={"send": "about"}, worlds={"world": ["a", "b"]})
+
+
+def test_replay_compares_the_interface_in_each_world_whatever_came_before(lab):
+    about_plan(lab)
+    fixed = {"step": 1, "path": ".outcome.value", "signature": "get .outcome.value number / number"}
+    stories = [
+        lab.story(op("get"), name="0.json", vars={"world": "b"}, mismatch=fixed),
+        lab.story(op("get"), name="1.json", vars={"world": "a"}),
+        lab.story(op("get"), name="2.json", vars={"world": "b"}),
+    ]
+    words = ("replay", *stories, "--attempts", 1, "--jobs", 1, "--json")
+    assert lab.run(*words, expect=0).json["contracts"]["interface"] == "matched"
+    assert lab.run(*words, expect=1, env={"BUG": "b"}).findings[0]["contract"] == "interface"
+
+
+def test_an_interface_that_was_not_read_is_no_pass(lab):
+    about_plan(lab)
+    lab.fuzz(expect=0)
+    assert "never succeeded" in lab.fuzz(expect=3, env={"MUTE": "b"})["doubts"][0]
+    result = lab.fuzz("--time", "1s", expect=3, jobs=3, stories=1000, env={"SLOW": "1"})
+    assert "the run ended before the interface had been read" in result["doubts"]
+
+
+def test_a_finding_whose_probe_no_longer_answers_is_not_gone(lab):
+    about_plan(lab)
+    story = lab.finds(env={"BUG": "a"})["story"]
+    lab.run("replay", story, "--attempts", 1, expect=0)
+    lab.run("replay", story, "--attempts", 1, expect=3, env={"MUTE": "a"})
+    assert lab.fuzz(expect=3, env={"MUTE": "a"})["fixed"] == []
+
+
+def test_what_one_try_of_a_shard_could_not_judge_is_not_forgotten(lab):
+    lab.plan(SHOP, "feed")
+    lab.fuzz("--shard", "0/1", expect=3, stories=1, env={"MOODY": "1"})
+    first = lab.out.rename(lab.folder / "first")
+    lab.fuzz("--shard", "0/1", expect=0, stories=5)
+    assert ordeal("report", first, lab.out, "--json", expect=3).json["not_judged"]

@@ -57,6 +57,12 @@ def test_a_fixture_that_saw_no_calls_in_a_restart_still_passes_and_still_catches
     assert run(home, *replay, "--set", "bugs=forgets", expect=1)["findings"][0]["step"] == 4
 
 
+def test_what_such_a_fixture_does_not_check_is_named(home):
+    done = ordeal("replay", "fixture.json", "--attempts", 1, cwd=home, expect=0, env={"SHOP_KEY": "open-sesame"})
+    assert "fixture.json:33" in done.stderr
+    assert "restart_calls" in done.stderr
+
+
 def test_a_fixture_that_is_recorded_again_holds_a_restart_to_its_calls(home):
     shop = home / "shop.py"
     shop.write_text(shop.read_text().replace('bank("/hello")', '"greets" in BUGS and bank("/hello")'))

@@ -1,10 +1,13 @@
 """What happens outside an operation's reply is compared too: restarts, stops, late effects and stray calls."""
 
+import shlex
+
 import pytest
 from harness import event_names
 from services.lab import clear, failure, fault, op, then, value, where
 
 STUB = {"dep": {"stub": {"*": {"body": "ok"}}}}
+CRASH = {"crash": {"kind": "crash"}}
 LINKED = {"env": {"DEP": "{{link.dep}}", "BUG": "{{var.bug}}"}}
 PRELUDE = """
     import signal, socket
@@ -26,6 +29,7 @@ def found_only_with_the_bug(lab, *events, **options):
 PAYS_AGAIN = """
     call_http(env["DEP"], "GET /settings")
     if bug and read("paid"): charge()
+    def paid(*request): return read("paid")
     def pay(*request):
         write("paid", "yes")
         return charge()
@@ -35,26 +39,35 @@ PAYS_AGAIN = """
 @pytest.mark.parametrize("driver", ["http", "stdio"])
 def test_calls_that_a_side_makes_while_it_restarts_are_compared(lab, driver):
     send = "POST /pay" if driver == "http" else "pay"
-    service = {} if driver == "http" else {"ready": {"send": "token"}}
-    plan(lab, PAYS_AGAIN, {"pay": {"send": send}}, driver, service, faults={"crash": {"kind": "crash"}})
+    probe = {"send": "GET /paid" if driver == "http" else "paid"}
+    plan(lab, PAYS_AGAIN, {"pay": {"send": send}}, driver, faults=CRASH, state={"paid": probe})
     finding = found_only_with_the_bug(lab, op("pay"), fault("crash"), clear("crash"))
     assert (finding["step"], finding["path"]) == (3, ".effects.dep")
 
 
-def test_calls_that_answer_ready_are_not_compared_but_others_are(lab):
-    # New needs more polls to get ready, and each poll makes a call.
+def test_notifications_that_a_side_sends_while_it_restarts_are_compared(lab):
     script = """
+    if bug and read("seen"): notify("paid")
+    write("seen", "yes")
+    """
+    plan(lab, script, "token", service={"ready": {"send": "token"}}, faults=CRASH)
+    assert found_only_with_the_bug(lab, fault("crash"), clear("crash"))["path"] == ".effects.events"
+
+
+@pytest.mark.parametrize("ping", ["'GET /api?do=ping'", "f'GET /api?do=ping&id={token()}'"])
+def test_calls_that_answer_ready_are_not_compared_but_others_are(lab, ping):
+    # New needs more polls to get ready, and each poll makes a call.
+    script = f"""
     polls = []
-    if bug and read("seen"): charge()
+    if bug and read("seen"): call_http(env["DEP"], "GET /api?do=charge&id=1")
     write("seen", "yes")
     def health(request):
-        polls.append(call_http(env["DEP"], "GET /ping"))
+        polls.append(call_http(env["DEP"], {ping}))
         return response(200 if len(polls) > 3 * new else 503)
     """
-    service = {"ready": {"send": "GET /health"}}
-    plan(lab, script, {"charge": {"send": "POST /charge"}}, "http", service, faults={"crash": {"kind": "crash"}})
+    plan(lab, script, {"charge": {"send": "POST /charge"}}, "http", {"ready": {"send": "GET /health"}}, faults=CRASH)
     finding = found_only_with_the_bug(lab, fault("crash"), clear("crash"))
-    assert [call["path"] for call in finding["new"]] == ["/charge"]
+    assert [call["query"]["do"] for call in finding["new"]] == ["charge"]
 
 
 @pytest.mark.parametrize(
@@ -63,19 +76,36 @@ def test_calls_that_answer_ready_are_not_compared_but_others_are(lab):
         ("os._exit(0)", {}),
         ("os._exit(3)", {"exit": 3}),
         ("os.kill(os.getpid(), signal.SIGKILL)", {"exit": 137}),
-        ("None", failure("timeout")),
+        ("forever()", failure("timeout")),
     ],
 )
 def test_how_a_side_stops_is_compared(lab, on_sigterm, outcome):
     # Old just dies of the signal.
     script = f"""
     if new: signal.signal(signal.SIGTERM, lambda *_: {on_sigterm})
-    def get(request): return 1
     """
     service = {"timeout": "5s"} if "failure" in outcome else {}
-    plan(lab, script, {"get": {"send": "GET /get"}}, "http", service, faults={"stop": {"kind": "stop"}})
-    result = lab.replay(fault("stop"), clear(), op("get"), expect=1 if outcome else 0)
+    plan(lab, script, "token", service=service, faults={"stop": {"kind": "stop"}})
+    result = lab.replay(fault("stop"), clear(), expect=1 if outcome else 0)
     assert [finding["new"] for finding in result["findings"]] == list(outcome.values())
+
+
+def test_a_stop_is_clean_whatever_a_helper_exits_with(lab):
+    script = """
+    import subprocess
+    helper = subprocess.Popen(["sh", "-c", "trap 'exit 1' TERM; echo; sleep 1000 & wait"], stdout=subprocess.PIPE)
+    helper.stdout.readline()
+    if new: signal.signal(signal.SIGTERM, lambda *_: os._exit(3 if bug else 0))
+    """
+    plan(lab, script, "token", faults={"stop": {"kind": "stop"}})
+    assert found_only_with_the_bug(lab, fault("stop"))["new"] == 3
+
+
+def test_a_service_under_a_shell_is_judged_by_its_own_end(lab):
+    script = "\n    if bug: signal.signal(signal.SIGTERM, lambda *_: os._exit(3))"
+    sides = {role: {"run": shlex.join(lab.command("stdio", role, PRELUDE + script)) + "; :"} for role in ("old", "new")}
+    plan(lab, script, "token", faults={"stop": {"kind": "stop"}}, **sides)
+    assert found_only_with_the_bug(lab, fault("stop"))["new"] == 3
 
 
 def test_of_two_pauses_the_last_clear_resumes(lab):
@@ -126,6 +156,19 @@ def test_a_call_that_a_link_cannot_read_is_recorded(lab):
     assert lab.diverges(op("stray"))["new"] == "GET /a c HTTP/1.1"
 
 
+def test_a_call_that_is_never_finished_is_recorded(lab):
+    script = """
+    def stray():
+        host, port = env["DEP"].split(":")
+        with socket.create_connection((host, int(port))) as link:
+            if bug: link.sendall(b"POST /a HTTP/1.1\\r\\nContent-Length: 9\\r\\n\\r\\nshort")
+            link.shutdown(socket.SHUT_WR)
+            link.recv(100)
+    """
+    plan(lab, script, "stray")
+    assert found_only_with_the_bug(lab, op("stray"))["new"] == [{"malformed": "POST /a HTTP/1.1"}]
+
+
 def test_an_inherited_proxy_does_not_lead_calls_past_a_link(lab):
     script = """
     def pay():
@@ -148,6 +191,18 @@ def test_a_secret_that_loses_its_encoding_is_found_and_not_shown(lab):
     finding = found_only_with_the_bug(lab, op("login"), env={"KEY": "swordfish&x=1/2"})
     assert finding["old"] != finding["new"]
     assert "swordfish" not in str(finding)
+
+
+def test_a_uuid_in_a_secret_is_compared_as_it_is_and_never_shown(lab):
+    script = """
+    def whoami():
+        import uuid
+        return [env["KEY"].split()[1].lower(), f"Bearer {uuid.uuid4()}" if bug else env["KEY"]]
+    """
+    plan(lab, script, "whoami", service={"env": LINKED["env"] | {"KEY": "{{env.KEY}}"}})
+    finding = found_only_with_the_bug(lab, op("whoami"), env={"KEY": "Bearer ABCDEF12-0000-4000-8000-000000000000"})
+    assert finding["path"] == ".outcome.value[1]"
+    assert "abcdef12" not in str(finding).lower()
 
 
 def test_a_short_secret_makes_no_difference_between_ids(lab):

@@ -58,6 +58,11 @@ class FakeBank : public Side {
     return {};
   }
 
+  bool crash_now(const Fault& /*fault*/) override {
+    if (has("forgets")) accounts_.clear();
+    return false;
+  }
+
   // Every probe gives the money in the bank.
   Reply probe(const Probe& /*probe*/, const ProbeSource& /*source*/, const Json& /*last*/, bool /*again*/) override {
     ++probes;

@@ -1,5 +1,7 @@
 #include "judge/one_of_old.hpp"
 
+#include "core/diagnostic.hpp"
+#include "fakes.hpp"
 #include "observing.hpp"
 
 namespace ordeal::test {
@@ -33,6 +35,32 @@ TEST(OneOfOlds, AResultThatOldNeverGivesIsNot) {
 
 TEST(OneOfOlds, ARerunThatFailsDecidesNothing) {
   EXPECT_EQ(answer_from(json("[0, null, 3]")), OldAnswer::Kind::unknown);
+}
+
+// New loses the money in a crash, and the stage cannot be opened a second time.
+template <typename Trouble>
+Trace crash_then(const Trouble& trouble) {
+  struct OneTimeStage : FakeStage {
+    explicit OneTimeStage(const Trouble& then) : FakeStage({"forgets"}), trouble(then) {}
+    std::optional<StartFailure> open(const Story& story, const Needs& needs, std::optional<Role> only) override {
+      return banks.old_side ? trouble() : FakeStage::open(story, needs, only);
+    }
+    const Trouble& trouble;
+  } stage(trouble);
+  const auto plan =
+      bank_plan(R"({"faults": {"midway": {"kind": "crash_during"}}, "state": {"total": {"send": "total"}}})");
+  return replay_story(*plan, stage, story_with(*plan, R"([{"id": 1, "op": "open"},
+    {"op": "deposit", "args": {"account": {"$ref": 1}, "amount": 5}},
+    {"fault": "midway", "args": {"at": 1}}, {"op": "ping"}, {"clear": true}])"),
+                      {});
+}
+
+TEST(OneOfOlds, AMismatchOutlivesARerunThatDoesNotStart) {
+  EXPECT_TRUE(crash_then([] { return std::optional(StartFailure{.what = "old"}); }).ended<Undecided>());
+}
+
+TEST(OneOfOlds, AMismatchOutlivesTheEndOfTime) {
+  EXPECT_THROW(crash_then([]() -> std::optional<StartFailure> { throw Aborted(); }), AbortedAfterMismatch);
 }
 
 }  // namespace

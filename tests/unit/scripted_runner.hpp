@@ -38,7 +38,7 @@ class ScriptedRunner : public Runner {
     if (scene.trouble == Trouble::stopped) return {.story = request.story, .end = Stopped{}};
     FakeStage stage(scene.bugs);
     stage.pongs = scene.pongs;
-    if (scene.trouble == Trouble::no_start) stage.start_failure = {.what = "new", .reason = "its port was taken"};
+    if (scene.trouble == Trouble::no_start) stage.start_failure = {.what = "new", .only_on = Role::new_side};
     Trace trace = replay_story(*request.plan, stage, request.story, request.options);
     trace.recording.began = now_;
     trace.recording.ended = now_ += std::chrono::milliseconds(100);

@@ -119,6 +119,59 @@ TEST(Deciding, ARegressionBehindNoiseIsFound) {
   EXPECT_EQ(desk.result().findings.at(0).mismatch.signature.event(), "deposit");
 }
 
+TEST(Deciding, ALessonWhoseRunsAgreeByChanceIsRepeated) {
+  Desk desk;
+  const auto in_order = [](bool is_reversed) {
+    const Json one = json(R"({"value": ["x", "y"]})");
+    const Json other = json(R"({"value": ["y", "x"]})");
+    return is_reversed ? Scene{.pongs = {other, one}} : Scene{.pongs = {one, other}};
+  };
+  size_t runs_of_old = 0;
+  desk.runner.script = [&](const RunRequest& request, size_t run) {
+    const bool is_first_lesson = request.options.only && ++runs_of_old <= 3;
+    return in_order(!is_first_lesson && run % 2 == 1);
+  };
+  desk.triage.take(desk.see(one_ping, in_order(false)).value());
+  EXPECT_GT(runs_of_old, 3U);
+  EXPECT_THAT(desk.result().fates, ElementsAre(testing::Key("excused_by_rule")));
+}
+
+TEST(Deciding, ASideThatStartsSomeOfTheTimeIsNeitherAFindingNorAPass) {
+  for (const size_t every : {1, 3}) {
+    Desk desk;
+    const Scene no_start{.trouble = Trouble::no_start};
+    desk.runner.script = [&](const RunRequest&, size_t run) { return run % every == 0 ? no_start : Scene(); };
+    Trace trace = desk.runner.play({desk.plan, {}, {.compares_start = true}}, no_start);
+    desk.triage.take(sighting_in(trace, {}).value());
+    EXPECT_EQ(desk.result().exit_code(), every == 1 ? 1 : 3);
+  }
+}
+
+TEST(Deciding, WhatNeedsUsedProcessesMustShowEveryTime) {
+  for (const size_t lucky_runs : {size_t{3}, SIZE_MAX}) {
+    Desk desk;
+    size_t runs = 0;
+    desk.runner.script = [&](const RunRequest& request, size_t) {
+      return !request.story.earlier.empty() && (++runs <= lucky_runs || runs % 2 == 0) ? buggy() : Scene();
+    };
+    Sighting sighting = desk.see(big_deposit, buggy()).value();
+    sighting.served = {R"({"events": [{"op": "ping"}]})"};
+    desk.triage.take(sighting);
+    EXPECT_THAT(desk.result().fates, ElementsAre(Pair(lucky_runs == 3 ? "not_reproduced" : "confirmed", 1U)));
+  }
+}
+
+TEST(Deciding, WhatWasNotJudgedOnUsedProcessesStaysPendingWithTheirPast) {
+  Desk desk;
+  desk.runner.script = [](const RunRequest& request, size_t) {
+    return request.story.earlier.empty() ? Scene() : Scene{.trouble = Trouble::stopped};
+  };
+  Sighting sighting = desk.see(big_deposit, buggy()).value();
+  sighting.served = {R"({"events": [{"op": "ping"}]})"};
+  desk.triage.take(sighting);
+  EXPECT_EQ(desk.archive.load(Shelf::pending).at(0).story.value().earlier.size(), 1U);
+}
+
 TEST(Deciding, NoiseThatNoRuleFitsIsNoPass) {
   Desk desk;
   desk.runner.script = [](const RunRequest&, size_t run) { return with_moods(run); };

@@ -44,7 +44,7 @@ void write_fixture(const Context& context, Ledger& ledger, const StoryFile& file
   }
   story.compare = context.book.rules_needed_by(story);
   story.mismatch = nullptr;
-  story.expects_restart_calls = !plan.links.empty() && needs_of(plan, story.events).restart;
+  story.expects_restart_calls = needs_of(plan, story.events).restart;
   keep_what_would_be_lost(ledger, file.file);
   if (plan_was_given && story.plan.empty()) {
     write_story(file.file, story, plan);

@@ -2,6 +2,7 @@
 
 #include "commands/commands.hpp"
 #include "commands/performance.hpp"
+#include "core/json_text.hpp"
 #include "triage/story_replay.hpp"
 
 namespace ordeal {
@@ -71,9 +72,11 @@ class ReplayCommand {
     bool is_interface = false;
     size_t attempts = 0;
   };
-  using Programs = std::tuple<const Plan*, bool, bool>;
+  using Programs = std::tuple<const Plan*, bool, bool, std::string>;
 
-  static Programs programs_of(const StoryFile& file) { return {file.plan.get(), file.story.self, file.story.swap}; }
+  static Programs programs_of(const StoryFile& file) {
+    return {file.plan.get(), file.story.self, file.story.swap, to_text(file.story.vars)};
+  }
 
   // A saved finding is about its own mismatch; the interface has a finding of its own.
   bool wants_interface(const StoryFile& file) const {
@@ -109,12 +112,12 @@ class ReplayCommand {
 
   // A story that shows nothing itself still has the verdict of its interface.
   void enter_row(const Part& part, Replayed row) {
-    Replayed& interface = interfaces_[programs_of(part.item.file)];
     if (part.is_interface) {
-      interface = std::move(row);
+      interfaces_.at(programs_of(part.item.file)) = std::move(row);
       return;
     }
     if (wants_interface(part.item.file) && row.id.empty() && !row.inconclusive) {
+      const Replayed& interface = interfaces_.at(programs_of(part.item.file));
       row.id = interface.id;
       row.reproduced = std::min(interface.reproduced, row.attempted);
       row.inconclusive = interface.inconclusive;

@@ -45,16 +45,18 @@ Trace JobStage::run(const RunRequest& request, std::vector<std::string>& remarks
   const bool overlaps = may_overlap_ && !real_time && !options.keep;
   stage_->allow({.wipe = !request.fresh, .copy = !request.fresh, .overlap = overlaps, .skip_time = !real_time});
 
-  End end = Stopped{};
+  Trace broken_off{.end = Stopped{}};
   try {
     return request.story.earlier.empty() ? play_and_close(*stage_, request, remarks)
                                          : run_after_earlier_stories(request, remarks);
+  } catch (AbortedAfterMismatch& aborted) {
+    broken_off = std::move(aborted.trace);
   } catch (const Aborted&) {  // NOLINT(bugprone-empty-catch)
   } catch (const std::exception& failure) {
-    end = end_by_exception(failure, plan_->secrets);
+    broken_off.end = end_by_exception(failure, plan_->secrets);
   }
   stage_->discard();
-  return {.end = std::move(end)};
+  return broken_off;
 }
 
 // On a stage of its own, whose one pair starts fresh and is wiped between the stories.

@@ -148,6 +148,7 @@ class Search {
     for (InFlight& story : finished) {
       Trace trace = story.trace.get();
       if (trace.ended<StartFailed>() != nullptr) runner_.reduce_load();
+      if (story.request.options.interface_only) account_.enter_interface(trace);
       if (account_.enter(trace, story.is_second_try) == SearchAccount::Next::run_again && !must_stop())
         start(std::move(story.request), true);
       learn_from(trace);

@@ -16,8 +16,9 @@ void pass_on_warnings(const Document& document) {
   static std::mutex showing;
   static std::set<std::string> shown;
   const std::scoped_lock lock(showing);
-  if (!show_warning || document.warnings().empty() || !shown.insert(document.file()).second) return;
-  for (const Diagnostic& warning : document.warnings()) show_warning(warning);
+  for (const Diagnostic& one : document.warnings()) {
+    if (show_warning && shown.insert(fmt::format("{}:{}:{}", one.file, one.line, one.column)).second) show_warning(one);
+  }
 }
 
 bool may_hold_story(const fs::path& file) {
@@ -72,6 +73,7 @@ class StoryLoader {
       auto& plan = plans_[plan_file.string() + '\n' + to_text(reference.vars)];
       if (!plan) plan = read_plan(plan_file, {reference.vars, set_});
       stories.push_back({file, plan, load_story(document, *plan)});
+      pass_on_warnings(document);
     } catch (const BadInput& bad) {
       for (const Diagnostic& one : bad.diagnostics) {
         if (said_.insert(fmt::format("{}:{}:{}:{}", one.file, one.line, one.column, one.message)).second)

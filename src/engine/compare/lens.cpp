@@ -41,8 +41,6 @@ Lens::Lens(const Plan& plan, PerSide<Masks> masks, Purpose purpose)
     long_secrets_.push_back(secret);
     spelled_secrets_.push_back(secret);
     if (!secret.spelling.empty()) spelled_secrets_.back().label.insert(1, secret.spelling + " ");
-    // A key that happens to be a UUID is no id that a side has made up.
-    for_each_id(secret.text, [&](std::string_view id) { fixed_ids_.insert(to_lower(id)); });
   }
 }
 
@@ -65,7 +63,12 @@ Lens::Text Lens::read(Role role, std::string text, const RuleCursor& rules, Secr
   if (!find_id(read.skeleton).empty()) {
     read.skeleton = replace_ids(read.skeleton, [&](std::string_view found) {
       std::string id = to_lower(found);
-      if (fixed_ids_.contains(id) || plan_->uuids.contains(id)) return std::string(found);
+      // A key that happens to be a UUID is no id that a side has made up.
+      const auto holds_it = [&](const Mask& secret) {
+        return secret.text.find(found) != std::string::npos && read.skeleton.find(secret.text) != std::string::npos;
+      };
+      if (fixed_ids_.contains(id) || plan_->uuids.contains(id) || std::ranges::any_of(long_secrets_, holds_it))
+        return std::string(found);
       read.ids.push_back(std::move(id));
       return std::string(1, id_slot);
     });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/diagnostic.hpp"
 #include "plan/secrets.hpp"
 #include "play/settle.hpp"
 #include "replay/feedback.hpp"
@@ -257,8 +258,14 @@ void hold_recovery_against_old(const Plan& plan, Stage& stage, const Recovery& r
     return;
   }
   const std::string& fault = trace.story.events[recovery.fault_step - 1].name;
-  const OldAnswer answer = ask_old(
-      recovery.oracle, [&](size_t point) { return crash_old_at(plan, stage, trace.story, recovery, point, options); });
+  OldAnswer answer;
+  try {
+    answer = ask_old(recovery.oracle,
+                     [&](size_t point) { return crash_old_at(plan, stage, trace.story, recovery, point, options); });
+  } catch (const Aborted&) {
+    trace.end = Undecided{std::move(*seen), "the run was stopped while old was tried at its crash points"};
+    throw AbortedAfterMismatch{std::move(trace)};
+  }
   switch (answer.kind) {
     case OldAnswer::Kind::never_gives_it:
       trace.notes.push_back(fmt::format(

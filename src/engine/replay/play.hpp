@@ -34,6 +34,11 @@ struct PlayOptions {
   bool learn_from = false;  // the experiences that guide the search
 };
 
+// Thrown in place of `Aborted` once a mismatch has been seen, which must not be lost with the run.
+struct AbortedAfterMismatch {
+  Trace trace;
+};
+
 // For `lingers`.
 inline bool always_linger(const Tally& /*tally*/) { return true; }
 

@@ -24,6 +24,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr size_t most_rounds = 20;
+// The three runs of a lesson may agree by chance: one time in four, for two items in a random order.
+constexpr size_t most_lessons = 5;
 constexpr size_t least_attempts_when_overdue = 2;
 // Runs of old that fit into the second that has to pass anyway, at most.
 constexpr size_t old_runs_while_waiting = 8;
@@ -155,9 +157,15 @@ class Round {
     const Mismatch& subject = *attempts_.subject();
     if (attempts_.is_steady() && !is_noise() && !old_.lies_inside(subject)) return false;
     has_tried_learning_ = true;
+    if (!context_.book.is_worth_learning(subject.signature)) return false;
     const size_t rules = context_.book.rules_learned();
-    if (context_.book.is_worth_learning(subject.signature)) Lesson(context_, inquiry_.story, old_options()).finish();
-    return context_.book.rules_learned() > rules;
+    for (size_t lessons = 0; lessons < most_lessons; ++lessons) {
+      OldVariation seen(*context_.plan, options_.learned);
+      for (const Trace& run : Lesson(context_, inquiry_.story, old_options()).finish()) seen.add(run.recording);
+      if (context_.book.rules_learned() > rules) return true;
+      if (!is_noise() || seen.explains(subject, false) || runner_.is_overdue()) break;
+    }
+    return false;
   }
 
   Confirmation conclude() {
@@ -216,6 +224,9 @@ Confirmation confirm_in_rounds(Context& context, Inquiry& inquiry) {
     if (result->kind == Confirmation::Kind::absent &&
         result->attempted < std::min(inquiry.attempts_if_absent, context.attempts))
       throw RerunFailed("time ran out while it was being looked for again");
+    // Old has no runs to show that it shares this, and a start that fails now and then is mostly the machine's doing.
+    if (result->is_reproduced() && result->is_flaky() && result->mismatch.is_failed_start())
+      throw RerunFailed("that side starts only some of the time");
     if (result->is_reproduced() && !inquiry.is_first_look) confirm_in_real_time(context, inquiry, *result);
     return std::move(*result);
   }

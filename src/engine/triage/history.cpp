@@ -37,6 +37,11 @@ void keep_latest_needed(Context& context, Story& story, const Mismatch& suspect)
 
 bool has_long_history(const Story& story) { return events_before(story) > most_events_of_short_history; }
 
+void demand_steadiness_of_history(Confirmation& confirmation) {
+  if (confirmation.is_reproduced() && confirmation.is_flaky() && !confirmation.trace.story.earlier.empty())
+    confirmation.kind = Confirmation::Kind::absent;
+}
+
 Confirmation confirm_with_history(Context& context, Inquiry inquiry, const std::vector<std::string>& served) {
   for (const std::string& text : served)
     inquiry.story.earlier.push_back(adopt_story("an earlier story", parse_json(text).value(), *context.plan));
@@ -44,13 +49,14 @@ Confirmation confirm_with_history(Context& context, Inquiry inquiry, const std::
   if (context.runner.is_out_of_time() && events_before(inquiry.story) > most_events_after_time) {
     return {.kind = Confirmation::Kind::not_judged,
             .why_not_judged = "fresh processes do not show it, and time ran out before it was tried on used ones",
+            .trace = {.story = inquiry.story},
             .mismatch = suspect};
   }
   keep_latest_needed(context, inquiry.story, suspect);
   inquiry.attempts_if_absent = 0;
   Confirmation result = confirm(context, inquiry);
-  // Work that one story leaves in the background lands in the next by chance, also between equal programs.
-  if (result.is_reproduced() && (result.is_flaky() || result.mismatch.signature != suspect.signature))
+  demand_steadiness_of_history(result);
+  if (result.is_reproduced() && result.mismatch.signature != suspect.signature)
     result.kind = Confirmation::Kind::absent;
   return result;
 }

@@ -54,9 +54,7 @@ bool shrink_and_confirm(Context& context, const Investigation& investigation, co
          (last.is_reproduced() && last.mismatch.signature == start.mismatch.signature);
 }
 
-}  // namespace
-
-Conclusion investigate(Context& context, Investigation investigation) {
+Conclusion confirm_and_shrink(Context& context, const Investigation& investigation) {
   const Runner& runner = context.runner;
   const Confirmation first = look_first(context, investigation, investigation.shrink.has_value());
   Conclusion conclusion{first};
@@ -85,6 +83,14 @@ Conclusion investigate(Context& context, Investigation investigation) {
   // The story as it was found still stands.
   conclusion.confirmation = confirm_fully(context, first.trace.playable_story(), first.seen());
   conclusion.minimal = !can_shrink(first) && first.trace.story.earlier.empty();
+  return conclusion;
+}
+
+}  // namespace
+
+Conclusion investigate(Context& context, const Investigation& investigation) {
+  Conclusion conclusion = confirm_and_shrink(context, investigation);
+  if (!investigation.served.empty()) demand_steadiness_of_history(conclusion.confirmation);
   return conclusion;
 }
 
@@ -130,6 +136,11 @@ std::string why_not_gone(const Inquiry& inquiry, const Confirmation& confirmatio
   if (step > 0 && step <= trace.experiences.size() && trace.experiences[step - 1].skipped &&
       !confirmation.is_reproduced())
     return fmt::format("event {} of its story is now skipped, since what it refers to has no value", step);
+  for (const auto& [probe, use] : trace.tally.probes) {
+    const auto place = PathPattern::parse("." + probe);
+    if (use.worked == 0 && place && place->covers(recorded.path))
+      return fmt::format("the probe {}, which showed it, now gets no answer from old", probe);
+  }
   if (!confirmation.is_reproduced() && confirmation.attempted < inquiry.attempts_if_absent)
     return fmt::format("it was flaky, and time ran out after {}", count_of(confirmation.attempted, "attempt"));
   return {};

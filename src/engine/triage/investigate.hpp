@@ -23,7 +23,7 @@ struct Conclusion {
   size_t replays = 0;
 };
 
-Conclusion investigate(Context& context, Investigation investigation);
+Conclusion investigate(Context& context, const Investigation& investigation);
 
 // Attempts enough that a mismatch which the search has just seen is not lost for being flaky.
 size_t attempts_for_a_sighting(const Context& context);

@@ -96,7 +96,9 @@ class Review {
                                    (confirmation.mismatch.step > recorded.step || is_only_one(confirmation, recorded));
       Trace trace = confirmation.trace;
       triage_.take(*sighting_in(trace, {triage_.seconds()}));
-      if (is_in_its_place) return fixed(entry, confirmation, "its story now shows another mismatch");
+      // One that was flaky may just not have shown this time.
+      if (is_in_its_place && inquiry.attempts_if_absent == 0)
+        return fixed(entry, confirmation, "its story now shows another mismatch");
       if (++detours == most_detours || triage_.has_enough())
         return NotJudged{"in the earlier finding " + entry.id + ", another mismatch now comes first"};
       confirmation = investigate(context_, {inquiry}).confirmation;

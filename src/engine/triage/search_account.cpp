@@ -72,6 +72,12 @@ SearchAccount::Next SearchAccount::enter(const Trace& trace, bool is_second_try)
   return Next::go_on;
 }
 
+void SearchAccount::enter_interface(const Trace& trace) {
+  if (trace.ended<Stopped>() != nullptr) ledger_.doubt("the run ended before the interface had been read");
+  if (trace.ended<Completed>() == nullptr) return;
+  for (std::string& doubt : doubts_from_probes(trace.tally)) ledger_.doubt(std::move(doubt));
+}
+
 SearchAccount::Next SearchAccount::enter_failed_start(const std::string& description, bool gets_another_try) {
   last_failed_start_ = description;
   ++failed_starts_;

@@ -13,6 +13,9 @@ class SearchAccount {
   // A story whose sides did not start gets one more try.
   Next enter(const Trace& trace, bool is_second_try);
 
+  // Besides `enter`. It is read once in each world, so no other story makes up for it.
+  void enter_interface(const Trace& trace);
+
   // Whether a side that does not start in this story's world would be news: the plan has others, and no story has
   // started in this one.
   bool may_never_start(const Story& story) const;

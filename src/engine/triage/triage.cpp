@@ -76,10 +76,7 @@ bool Triage::pursue(const Sighting& sighting, const Story& original) {
            .is_new = !book.is_noisy(mismatch.signature) && !book.knows(mismatch.signature)};
 
   // It is on disk before anything else can go wrong.
-  Story pending = sighting.story;
-  pending.mismatch = mismatch_to_json(mismatch);
-  pending.compare = book.rules_needed_by(pending);
-  one.pending_file = archive_.save(Archive::Shelf::pending, one.pending_id, pending, {});
+  one.pending_file = save_pending(one, sighting.story, mismatch);
   show_meanwhile(one, {.trace = {.story = sighting.story}, .mismatch = mismatch});
   context_.runner.say("confirming " + mismatch.signature.text(), false);
 
@@ -92,6 +89,12 @@ bool Triage::pursue(const Sighting& sighting, const Story& original) {
   if (is_judged) archive_.remove(Archive::Shelf::pending, one.pending_id);
   if (is_worth_saving) checkpoint();
   return has_cleared_the_way;
+}
+
+std::string Triage::save_pending(const Case& one, Story story, const Mismatch& mismatch) {
+  story.mismatch = mismatch_to_json(mismatch);
+  story.compare = context_.book.rules_needed_by(story);
+  return archive_.save(Archive::Shelf::pending, one.pending_id, story, {});
 }
 
 Fate Triage::decide(const Case& one) {
@@ -157,6 +160,9 @@ void Triage::show_meanwhile(const Case& one, const Confirmation& confirmation) {
 Fate Triage::fate_of_conclusion(const Case& one, const Conclusion& conclusion) {
   const Confirmation& confirmation = conclusion.confirmation;
   if (conclusion.known_as) return *conclusion.known_as;
+  // Without its history, the next run would look for it on fresh processes alone.
+  if (confirmation.kind == Confirmation::Kind::not_judged && !confirmation.trace.story.earlier.empty())
+    save_pending(one, confirmation.trace.story, confirmation.mismatch);
   if (confirmation.is_reproduced()) {
     if (auto duplicate = find_duplicate(confirmation.mismatch, make_reproducer(context_, confirmation)))
       return *duplicate;

@@ -48,6 +48,8 @@ class Triage {
   void enter_old_news(Sighting& sighting, std::set<std::string>& counted);
   // False if what else its step shows cannot be judged either.
   bool pursue(const Sighting& sighting, const Story& original);
+  // Gives its file.
+  std::string save_pending(const Case& one, Story story, const Mismatch& mismatch);
   Fate decide(const Case& one);
   Investigation investigation_of(const Case& one);
   void show_meanwhile(const Case& one, const Confirmation& confirmation);

@@ -28,6 +28,9 @@ class BadInput : public std::runtime_error {
   std::vector<Diagnostic> diagnostics;
 };
 
+// Thrown by a wait, on the thread's own stack, once its job has been told to give up its story.
+struct Aborted {};
+
 // ordeal itself could not do its job. This is never a service's outcome: it makes the run inconclusive.
 class MachineryError : public std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -155,6 +155,10 @@ void Field::complain(std::string message, std::string hint) const {
   document_->complain(span_->begin, span_->end, std::move(message), std::move(hint));
 }
 
+void Field::warn(std::string message, std::string hint) const {
+  document_->warn(span_->begin, span_->end, std::move(message), std::move(hint));
+}
+
 void Field::complain_of_key(std::string message, std::string hint) const {
   const bool has_key = span_->key_end > span_->key_begin;
   document_->complain(has_key ? span_->key_begin : span_->begin, has_key ? span_->key_end : span_->end,

@@ -45,6 +45,7 @@ class Field {
   Duration duration(Duration fallback) const;
 
   void complain(std::string message, std::string hint = {}) const;
+  void warn(std::string message, std::string hint) const;
   void complain_of_key(std::string message, std::string hint = {}) const;
 
   // This field with `patch` applied as a JSON merge patch; what it refers to is kept in `storage`.

@@ -79,14 +79,22 @@ std::optional<WallTime> read_now(const Field& field) {
 }
 
 // Release 0.2.0 did not see the calls of a restart, and recorded that there were none.
-void forget_unseen_restart_calls(Events& events, const Plan& plan) {
+void forget_unseen_restart_calls(Events& events, const std::vector<Field>& fields, const Plan& plan) {
   const auto kills_side = [](const Fault* fault) { return fault->silences_side() && fault->kind->name != "pause"; };
   ActiveFaults faults;
-  for (Event& event : events) {
-    if (std::ranges::none_of(faults.apply(plan, event), kills_side)) continue;
-    Json* effects = find_at(event.expect, Path{"effects"});
+  for (size_t at = 0; at < events.size(); ++at) {
+    if (std::ranges::none_of(faults.apply(plan, events[at]), kills_side)) continue;
+    Json* effects = find_at(events[at].expect, Path{"effects"});
+    if (effects == nullptr || !effects->is_object()) continue;
+    const auto forget = [&](const std::string& name) {
+      return member_or_null(*effects, name) == Json::array() && effects->erase(name) > 0;
+    };
+    forget("events");
     for (const Link& link : plan.links) {
-      if (effects != nullptr && member_or_null(*effects, link.name) == Json::array()) effects->erase(link.name);
+      if (!forget(link.name)) continue;
+      fields[at]["expect"]["effects"][link.name].warn(
+          "this is not checked, since release 0.2 recorded no calls for any restart",
+          "run `ordeal record` again, or add `\"restart_calls\": true` to the story");
     }
   }
 }
@@ -161,7 +169,8 @@ Story load_story(Document& document, const Plan& plan) {
   for (const Field& earlier : root["earlier"].items()) story.earlier.push_back(read_earlier_story(earlier, plan));
   story.expects_restart_calls = root["restart_calls"].flag();
   document.throw_if_bad();
-  if (root["ordeal"] && !story.expects_restart_calls) forget_unseen_restart_calls(story.events, plan);
+  if (root["ordeal"] && !story.expects_restart_calls)
+    forget_unseen_restart_calls(story.events, root["events"].items(), plan);
   return story;
 }
 

@@ -93,8 +93,8 @@ Result merge_results(std::vector<NamedResult> parts) {
   for (size_t at = 0; at < parts.size(); ++at) {
     Result& part = parts[at].result;
     add_findings(sum, part, repeats[at]);
-    if (repeats[at]) continue;
     std::ranges::move(part.not_judged, std::back_inserter(sum.not_judged));
+    if (repeats[at]) continue;
     // Whoever stops a run knows it. Whoever signs a report may not.
     if (part.interrupted && part.status() == Status::no_divergence_observed) part.doubts.emplace_back(stopped_early);
     add_counts(sum, part);

@@ -53,6 +53,7 @@ class Keeper {
     switch (request.kind) {
       case Request::Kind::start: return start(request, attached);
       case Request::Kind::terminate: terminate(); break;
+      case Request::Kind::terminate_shell: terminate_shell(); break;
       case Request::Kind::pause: pause_all(); break;
       case Request::Kind::resume: signal_all(SIGCONT); break;
       case Request::Kind::kill: kill_all(); break;
@@ -142,15 +143,34 @@ class Keeper {
     signal_all(SIGCONT);
   }
 
-  void pause_all() {
-    signal_all(SIGSTOP);
-    constexpr int most_milliseconds = 2000;
+  // The shell goes first. Otherwise it might still collect its child, and how that ended would be lost with it.
+  void terminate_shell() {
+    constexpr int most_milliseconds = 200;  // for one that traps the signal
+    if (leader_ == 0) return terminate();
+    is_stopping_ = true;
+    kill(leader_, SIGTERM);
+    kill(leader_, SIGCONT);
+    wait_for_leader(WEXITED, most_milliseconds);
+    for (const pid_t process : descendants_of(getpid())) {
+      if (process != leader_ && getpgid(process) == group_) kill(process, SIGTERM);
+    }
+    signal_all(SIGCONT);
+  }
+
+  // It is left for `reap`.
+  void wait_for_leader(int states, int most_milliseconds) const {
     for (int waited = 0; leader_ != 0 && waited < most_milliseconds; ++waited) {
       siginfo_t state{};
-      waitid(P_PID, static_cast<id_t>(leader_), &state, WSTOPPED | WEXITED | WNOHANG | WNOWAIT);
+      waitid(P_PID, static_cast<id_t>(leader_), &state, states | WNOHANG | WNOWAIT);
       if (state.si_pid != 0) break;
       usleep(1000);
     }
+  }
+
+  void pause_all() {
+    constexpr int most_milliseconds = 2000;
+    signal_all(SIGSTOP);
+    wait_for_leader(WSTOPPED | WEXITED, most_milliseconds);
     notices_.push_back({Notice::Kind::paused, 0});
   }
 

@@ -12,7 +12,7 @@ constexpr const char* marker = "ORDEAL_KEEPER";
 constexpr int channel = 3;
 
 struct Request {
-  enum class Kind : int32_t { start, terminate, pause, resume, kill };
+  enum class Kind : int32_t { start, terminate, terminate_shell, pause, resume, kill };
 
   Kind kind = Kind::kill;
   // For `start`, which brings stdin, stdout, stderr and perhaps a CallTrap along. So many bytes follow: the program,

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/diagnostic.hpp"
 #include "core/duration.hpp"
 
 // Each thread that runs stories has one event loop. Its work is written as plain blocking code: a task is a
@@ -12,9 +13,6 @@
 namespace ordeal {
 
 constexpr Deadline no_deadline = Deadline::max();
-
-// Thrown by a wait on the thread's own stack once the loop's abort flag is set.
-struct Aborted {};
 
 class Loop {
  public:

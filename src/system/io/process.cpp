@@ -267,16 +267,27 @@ std::string Process::describe_end() const {
   return fmt::format("it exited with status {}", exit_code());
 }
 
+namespace {
+
+bool is_shell(pid_t process) {
+  std::error_code ignored;
+  const std::string name = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", process), ignored).filename();
+  return std::ranges::count(std::array{"sh", "dash", "bash", "zsh", "ksh", "busybox"}, name) > 0;
+}
+
+}  // namespace
+
 Process::Stop Process::stop(Deadline deadline) {
   take_notices();
   const bool is_daemon = wait_status_ == 0;
-  ask(Request::Kind::terminate);
+  const bool is_wrapper = is_shell(pid());
+  ask(is_wrapper ? Request::Kind::terminate_shell : Request::Kind::terminate);
   Stop stop{.is_gone = wait_until_gone(deadline)};
   // A wrapper such as `sh -c` dies of the signal at once, and a daemon's parent left long ago. Then the service is
   // among the orphans. Otherwise those are its helpers, of which only a crash counts.
-  const bool service_is_orphan = is_daemon || (wait_status_ && is_death_by_sigterm(*wait_status_));
+  const bool service_is_orphan = is_daemon || (is_wrapper && wait_status_ && is_death_by_sigterm(*wait_status_));
   stop.hangs = !stop.is_gone && (!wait_status_ || service_is_orphan);
-  if (!service_is_orphan) stop.bad_exit = exit_code();
+  if (!service_is_orphan && !is_death_by_sigterm(wait_status_.value_or(0))) stop.bad_exit = exit_code();
   for (const int status : orphan_statuses_) {
     const bool has_failed = service_is_orphan && WIFEXITED(status) && !is_death_by_sigterm(status);
     if (has_failed || is_crash(status)) stop.bad_exit = std::max(stop.bad_exit, exit_code_of(status));

@@ -40,7 +40,10 @@ class HttpConversation {
     while (const auto request = read_request()) {
       if (!answer(*request)) return;
     }
-    if (!reader_.error().empty()) record_unreadable();
+    // If the link has closed the connection itself, the rest of the call may have been on its way.
+    const bool is_unfinished =
+        connection_.caller.is_open() && reader_.received().find_first_not_of("\r\n") != std::string_view::npos;
+    if (!reader_.error().empty() || is_unfinished) record_unreadable();
   }
 
  private:
@@ -64,8 +67,7 @@ class HttpConversation {
   // A call that cannot be read is still a call. Only a first line that is text is kept: other bytes, such as the start
   // of a TLS handshake, are new each time.
   void record_unreadable() {
-    constexpr size_t longest_line = 200;
-    const std::string_view bytes = reader_.received().substr(0, longest_line);
+    const std::string_view bytes = reader_.received();
     std::string line(bytes.substr(0, bytes.find_first_of("\r\n")));
     if (!std::ranges::all_of(line, [](char letter) { return letter >= ' ' && letter <= '~'; })) line = "<not text>";
     context_.receive(connection_, {line, "malformed", [&] { return CallRecord{object_of("malformed", line)}; }});

@@ -10,6 +10,19 @@ namespace {
 
 constexpr size_t most_recorded_calls = 10'000;
 
+bool agrees_where_both_do(const Json& value, const Json& one, const Json& other) {
+  if (same_value(one, other)) return same_value(value, one);
+  if (!one.is_structured() || one.type() != other.type() || one.size() != other.size()) return true;
+  if (value.type() != one.type() || value.size() != one.size()) return false;
+  for (size_t at = 0; one.is_array() && at < one.size(); ++at) {
+    if (!agrees_where_both_do(value[at], one[at], other[at])) return false;
+  }
+  return one.is_array() || std::ranges::all_of(one.get_ref<const Json::object_t&>(), [&](const auto& entry) {
+           const auto& [key, member] = entry;
+           return agrees_where_both_do(member_or_null(value, key), member, member_or_null(other, key));
+         });
+}
+
 }  // namespace
 
 void Recorder::record(const LinkCall& call, bool was_delivered) {
@@ -25,7 +38,7 @@ void Recorder::record(const LinkCall& call, bool was_delivered) {
   } else if (bytes_ >= max_reply_bytes) {
     entries_.push_back({.record = {"<past the limit>"}});
   } else {
-    entries_.push_back({call.text, call.record()});
+    entries_.push_back({call.text, call.kind, call.record()});
     bytes_ += to_text(entries_.back().record.value).size();
   }
 }
@@ -34,13 +47,22 @@ void Recorder::note_attempt(const std::string& kind) {
   if (is_on_ && kinds_.size() < most_recorded_calls) kinds_.push_back(link_.name + '\n' + kind);
 }
 
-void Recorder::forget_calls_like_those_from(size_t first) {
-  const std::vector<Entry> models(entries_.begin() + static_cast<ptrdiff_t>(first), entries_.end());
+void Recorder::forget_repeated_calls(size_t first, size_t second) {
+  std::vector<std::pair<Json, Json>> repeats;
+  const std::span later = std::span(entries_).subspan(second);
+  for (const Entry& one : std::span(entries_).subspan(first, second - first)) {
+    const auto is_equal = [&](const Entry& other) { return same_value(one.record.value, other.record.value); };
+    // The text of a command holds its values, which may be new each time.
+    const auto is_alike = [&](const Entry& other) {
+      return one.record.value.is_array() ? one.kind == other.kind : one.text == other.text;
+    };
+    auto twin = std::ranges::find_if(later, is_equal);
+    if (twin == later.end()) twin = std::ranges::find_if(later, is_alike);
+    if (twin != later.end()) repeats.emplace_back(one.record.value, twin->record.value);
+  }
   std::erase_if(entries_, [&](const Entry& entry) {
-    return std::ranges::any_of(models, [&](const Entry& model) {
-      return model.text == entry.text &&
-             same_value(member_or_null(model.record.value, "body"), member_or_null(entry.record.value, "body"));
-    });
+    return std::ranges::any_of(
+        repeats, [&](const auto& pair) { return agrees_where_both_do(entry.record.value, pair.first, pair.second); });
   });
 }
 

@@ -22,12 +22,14 @@ class Recorder {
   void note_attempt(const std::string& kind);
 
   size_t size() const { return entries_.size(); }
-  // Forgets the calls from that place on, and every earlier one with the same route and body as one of them.
-  void forget_calls_like_those_from(size_t first);
+  // The calls from `first` on, and those from `second` on, answered one request each. A call that is among both is
+  // forgotten, and so is every other that differs from it only where those two differ from each other.
+  void forget_repeated_calls(size_t first, size_t second);
 
  private:
   struct Entry {
     std::string text;
+    std::string kind;
     CallRecord record;
   };
 

@@ -83,7 +83,9 @@ std::optional<StartFailure> Service::start() {
   if (problem.empty()) problem = wait_until_ready(log_start);
   if (problem.empty()) instruments_.inspect();
   state_ = problem.empty() ? State::up : State::down;
-  client_->state.notifications.clear();
+  may_be_booting_ =
+      program().driver->transport == Driver::Transport::pipes && !program().ready_poll && !program().ready_log;
+  if (!was_restarted_) client_->state.notifications.clear();
   if (problem.empty()) return std::nullopt;
   StartFailure failed =
       failure(program().run ? expand_command(*program().run, place_.scope()) : std::vector{place_.endpoint().text()},
@@ -143,6 +145,11 @@ std::optional<Reply> Service::ask_if_ready() {
   return send(program().driver->ping, spare_connection(), scope);
 }
 
+void Service::finish_booting() {
+  constexpr Duration longest_boot = 5s;  // for one that is never idle
+  if (std::exchange(may_be_booting_, false) && state_ == State::up) process_.wait_until_idle(deadline_in(longest_boot));
+}
+
 bool Service::wipe() {
   if (state_ != State::up || notice_exit()) return false;
   client_->forget_story();
@@ -168,6 +175,7 @@ void Service::kill() {
 }
 
 Reply Service::stop() {
+  finish_booting();  // or the signal would race its handler
   // If it is down already, how it went has been compared.
   const bool was_up = state_ == State::up;
   hold_down();
@@ -228,6 +236,7 @@ std::vector<Reply> Service::send_all(std::span<const Json> requests, const std::
   const bool is_exec = program().driver->transport == Driver::Transport::command;
   std::vector<Reply> replies =
       is_exec ? std::vector{exec(requests.front())} : client_->exchange(requests, connection, program().timeout);
+  may_be_booting_ = false;
   if (state_ == State::up && replies.back().outcome.is_failure()) explain_failure(replies.back());
   return replies;
 }

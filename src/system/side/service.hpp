@@ -46,6 +46,8 @@ class Service {
   Reply poll(const Poll& poll, const Scope& scope);
   // Sends the request by which it is known to be ready. Empty if it has none.
   std::optional<Reply> ask_if_ready();
+  // A stdio service without `ready` counts as ready at once. This waits until it has nothing left to do.
+  void finish_booting();
   Reply run_hook(const Hook& hook, const Scope& scope);
   CommandResult run(const Template& command, const Scope& scope, Duration timeout);
   // The connection for what is not an operation.
@@ -80,6 +82,7 @@ class Service {
   size_t holds_ = 0;  // faults that keep it down
   size_t pauses_ = 0;
   bool was_restarted_ = false;
+  bool may_be_booting_ = false;
   const Program* earlier_program_ = nullptr;          // between an upgrade and its restart
   std::vector<std::pair<Json, std::string>> queued_;  // requests and their connections, while it is paused
   std::optional<StartFailure> late_failure_;

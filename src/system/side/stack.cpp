@@ -115,14 +115,25 @@ void Stack::start_recording() {
 Reply Stack::restart_own() {
   start_recording();
   Reply reply = own_.restart();
+  if (!dependencies_.empty()) own_.finish_booting();
 
-  // A health check may call a dependency, and how often `ready` had to be asked is chance. So it is asked once more,
-  // and the calls that it then makes are taken out of the record wherever they stand.
-  std::vector<size_t> sizes;
-  for (Dependency& dependency : dependencies_) sizes.push_back(dependency.proxy.recorder().size());
-  if (std::ranges::all_of(sizes, [](size_t size) { return size == 0; }) || !own_.ask_if_ready()) return reply;
-  auto size = sizes.begin();
-  for (Dependency& dependency : dependencies_) dependency.proxy.recorder().forget_calls_like_those_from(*size++);
+  // A health check may call a dependency, and how often `ready` had to be asked is chance. So it is asked twice more,
+  // and the calls that it makes both times are taken out of the record wherever they stand.
+  const auto sizes_now = [&] {
+    std::vector<size_t> sizes;
+    for (Dependency& dependency : dependencies_) sizes.push_back(dependency.proxy.recorder().size());
+    return sizes;
+  };
+  const std::vector<size_t> first = sizes_now();
+  if (std::ranges::all_of(first, [](size_t size) { return size == 0; }) || !own_.ask_if_ready()) return reply;
+  const std::vector<size_t> second = sizes_now();
+  if (second == first) return reply;
+  own_.ask_if_ready();
+  size_t at = 0;
+  for (Dependency& dependency : dependencies_) {
+    dependency.proxy.recorder().forget_repeated_calls(first[at], second[at]);
+    ++at;
+  }
   return reply;
 }
 
