@@ -143,6 +143,50 @@ def test_a_probe_that_agrees_before_either_side_has_acted_is_asked_again(lab):
     assert where(found_only_with_the_bug(lab, op("submit"))) == (".state.jobs.value", 1, 0)
 
 
+WORKER = """
+    done = []
+    def work():
+        for _ in range(1 + bug): charge()
+        time.sleep(0.3)
+        done.append(1)
+    def submit(): later(0.3, work) if new else (charge(), done.append(1))
+    def jobs(): return len(done)
+"""
+
+
+def test_calls_that_come_while_a_probe_settles_belong_to_the_event(lab):
+    plan(lab, WORKER, "submit", state={"jobs": {"send": "jobs", "settle": "3s"}}, story={"linger": "0s"})
+    finding = found_only_with_the_bug(lab, op("submit"))
+    assert (finding["path"], len(finding["old"]), len(finding["new"])) == (".effects.dep", 1, 2)
+
+
+def test_the_calls_of_a_probe_that_settles_are_no_effects(lab):
+    script = """
+    done = []
+    def submit(): later(0.3, lambda: done.append(1)) if new else done.append(1)
+    def jobs(): return [charge() for _ in done] and len(done) + bug
+    """
+    plan(lab, script, "submit", state={"jobs": {"send": "jobs", "settle": "2s"}}, story={"linger": "0s"})
+    assert found_only_with_the_bug(lab, op("submit"))["path"] == ".state.jobs.value"
+
+
+def test_a_route_that_is_left_out_does_not_keep_a_link_from_settling(lab):
+    script = """
+    def poll():
+        while True: call_http(env["DEP"], "GET /poll") and time.sleep(0.01)
+    later(0, poll)
+    def pay():
+        import urllib.request
+        return urllib.request.urlopen(f"http://{env['DEP']}/charge?twice={bug}").status
+    def age(): return time.monotonic() - float(read("began")) < 18
+    def begin(): write("began", str(time.monotonic()))
+    """
+    links = {"dep": STUB["dep"] | {"except": ["GET /poll"], "settle": "2s"}}
+    plan(lab, script, "pay begin age", links=links, story={"linger": "0s"})
+    lab.passes(op("begin"), op("age", value(True)), vars={"bug": "off"})
+    assert lab.diverges(op("pay"))["path"] == ".effects.dep[0].query.twice"
+
+
 def test_a_call_that_a_link_cannot_read_is_recorded(lab):
     script = """
     def stray():

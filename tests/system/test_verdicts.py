@@ -113,7 +113,8 @@ def test_an_operation_that_is_meant_to_be_refused_is_no_doubt_and_is_still_compa
 
 
 def test_a_probe_that_is_always_null_matches_nothing(lab):
-    lab.plan("def get(): return 1\ndef total(): return 1 + new", "get", state={"n": {"send": "total", "view": ".valeu"}})
+    script = "def get(): return 1\ndef total(): return 1 + new"
+    lab.plan(script, "get", state={"n": {"send": "total", "view": ".valeu"}})
     result = lab.fuzz(expect=3)
     assert "state" not in matched(result)
     assert "gave null every time" in result["doubts"][0]
@@ -137,6 +138,12 @@ def test_a_side_that_never_starts_in_one_world_is_a_finding(lab, driver):
     assert (finding["vars"], finding["new"]) == ({"locale": "tr"}, "start")
     lab.run("replay", finding["story"], "--attempts", 1, expect=1, env={"BAD": "tr"})
     lab.run("replay", finding["story"], "--attempts", 1, expect=0)
+
+
+def test_worlds_that_no_story_reached_are_counted(lab):
+    lab.plan(SCRIPT, "get", worlds={"n": [1, 2, 3, 4]})
+    assert "never tried: 1 of the 4 worlds" in lab.fuzz(expect=0, stories=3)["notes"][0]
+    assert lab.fuzz(expect=0, stories=4)["notes"] == []
 
 
 def test_check_says_when_it_had_to_compare_old_with_new(lab):

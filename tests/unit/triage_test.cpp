@@ -87,6 +87,15 @@ TEST(Deciding, AMismatchThatThereWasNoTimeToLookForIsNotJudged) {
   EXPECT_THAT(desk.result().fates, ElementsAre(Pair("not_judged", 1U)));
 }
 
+TEST(Deciding, AFlakyMismatchThatOldHadNoTimeToShareIsNotJudged) {
+  Desk desk;
+  desk.runner.script = [](const RunRequest&, size_t run) { return buggy_one_run_in(2, run); };
+  desk.runner.runs_in_time = 0;
+  desk.triage.take(desk.see(big_deposit, buggy()).value());
+  EXPECT_THAT(desk.result().fates, ElementsAre(Pair("not_judged", 1U)));
+  EXPECT_LT(desk.runner.runs, 12U);
+}
+
 TEST(Deciding, AStoryIsNotMinimalIfACandidateCouldNotBeTried) {
   Desk desk;
   desk.runner.script = [](const RunRequest& request, size_t) {
@@ -152,7 +161,9 @@ TEST(Deciding, WhatNeedsUsedProcessesMustShowEveryTime) {
     Desk desk;
     size_t runs = 0;
     desk.runner.script = [&](const RunRequest& request, size_t) {
-      return !request.story.earlier.empty() && (++runs <= lucky_runs || runs % 2 == 0) ? buggy() : Scene();
+      if (request.story.earlier.empty()) return Scene();
+      ++runs;
+      return runs <= lucky_runs || runs % 2 == 0 ? buggy() : Scene();
     };
     Sighting sighting = desk.see(big_deposit, buggy()).value();
     sighting.served = {R"({"events": [{"op": "ping"}]})"};
@@ -278,7 +289,9 @@ size_t count_fates(const Result& result) {
 TEST(Accounting, EverySightingGetsOneFateAndNoneThatIsUnjudgedPasses) {
   std::set<std::string> fates_seen;
   expect_property(150, [&] {
-    const auto percent_of = [](std::vector<size_t> choices) { return choices.at(any_below(std::ssize(choices))); };
+    const auto percent_of = [](std::vector<size_t> choices) {
+      return choices.at(any_below(static_cast<int>(choices.size())));
+    };
     const size_t bug_rate = percent_of({0, 20, 60, 100});
     const size_t trouble_rate = percent_of({0, 0, 5, 40});
     const int noise = any_below(4);

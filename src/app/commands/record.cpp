@@ -71,8 +71,12 @@ Result run_record(const StoriesRequest& request, const RunSettings& settings) {
   std::vector<std::vector<Trace>> runs;
   const bool has_run = session.guard([&] {
     std::vector<Lesson> lessons;
-    for (size_t at = 0; at < files.size(); ++at)
-      lessons.emplace_back(contexts[at], files[at].story, old_alone(contexts[at], files[at].story, 1));
+    lessons.reserve(files.size());
+    for (size_t at = 0; at < files.size(); ++at) {
+      PlayOptions options = old_alone(contexts[at], files[at].story, 1);
+      options.for_fixture = true;
+      lessons.emplace_back(contexts[at], files[at].story, std::move(options));
+    }
     std::ranges::transform(lessons, std::back_inserter(runs), &Lesson::finish);
   });
   if (!has_run || session.runner.is_interrupted()) {

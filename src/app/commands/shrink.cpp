@@ -77,7 +77,7 @@ class ShrinkCommand {
       has_written_draft_ = fs::is_regular_file(output_);
     };
     investigation.shrink = ShrinkSettings{.exact = exact_, .on_better = save_draft};
-    return investigate(context_, std::move(investigation));
+    return investigate(context_, investigation);
   }
 
   void count(const Trace& trace) {

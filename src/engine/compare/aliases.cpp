@@ -62,6 +62,7 @@ std::string Aliases::label(Role role, const std::string& id) const {
 
 std::vector<std::string> Aliases::labels() const {
   std::vector<std::string> all;
+  all.reserve(ids_.old_side.size());
   for (const std::string& id : ids_.old_side) all.push_back(label(Role::old_side, id));
   return all;
 }

@@ -211,7 +211,10 @@ std::vector<Mismatch> find_variations(const Plan& plan, const Rules& learned, co
       const auto was_settling = [&](const Probe& probe) {
         return probe.settle > Duration::zero() && starts_with(variation.path, probe.at);
       };
-      if (is_final || std::ranges::none_of(plan.probes, was_settling)) variations.push_back(std::move(variation));
+      const bool was_arriving = (first.steps[position].has_late_effects || second.steps[position].has_late_effects) &&
+                                variation.observed_in() == Contract::effects;
+      if (is_final || (!was_arriving && std::ranges::none_of(plan.probes, was_settling)))
+        variations.push_back(std::move(variation));
     }
   }
   return variations;

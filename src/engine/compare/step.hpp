@@ -28,7 +28,8 @@ struct Step {
   Event event;
   std::vector<std::string> faults;
   bool skipped = false;
-  bool waited_out = false;  // probes that settle were given all their time, so theirs are final values
+  bool waited_out = false;        // probes that settle were given all their time, so theirs are final values
+  bool has_late_effects = false;  // some came while probes settled, so how many depends on how long that took
   PerSide<Observation> observations;
   PerSide<Role> programs{Role::old_side, Role::new_side};  // that the sides run
 

@@ -1,5 +1,6 @@
 #include "play/observer.hpp"
 
+#include "core/bytes.hpp"
 #include "plan/secrets.hpp"
 
 namespace ordeal {
@@ -56,6 +57,32 @@ void Observer::ask(Observation& observation, const Probe& probe, bool again) {
   std::erase_if(observation.raw, [&](const RawJson& raw) { return starts_with(raw.at, probe.at); });
   place(observation, probe.at, std::move(reply), source->view);
   if (succeeded && is_blank(*find_at(observation.value, probe.at))) ++use.blank;
+}
+
+bool Observer::add_late_effects(Observation& observation) {
+  Observation late;
+  side_.collect_effects(late);
+  for (RawJson& raw : late.raw) {
+    const Json* earlier = find_at(observation.value, std::span(raw.at).first(2));
+    std::get<size_t>(raw.at.at(2)) += earlier != nullptr ? earlier->size() : 0;
+    observation.raw.push_back(std::move(raw));
+  }
+  bool has_any = false;
+  for (const auto& entry : member_or_null(late.value, "effects").items()) {
+    const auto is_byte_stream = [&](const Link& link) {
+      return link.name == entry.key() && link.protocol == Link::Protocol::tcp;
+    };
+    for (const Json& call : entry.value()) {
+      has_any = true;
+      Json& calls = observation.value["effects"][entry.key()];
+      if (!calls.empty() && std::ranges::any_of(plan_.links, is_byte_stream)) {
+        calls.back() = bytes_to_json(json_to_bytes(calls.back()) + json_to_bytes(call));
+      } else {
+        calls.push_back(call);
+      }
+    }
+  }
+  return has_any;
 }
 
 void Observer::place(Observation& observation, const Path& at, Reply reply, const std::optional<Query>& view) {

@@ -16,6 +16,8 @@ class Observer {
   void observe(Observation& observation, Reply reply, const Step& step, const Call* call, bool with_probes);
   // Asks one probe, if this side has it.
   void ask(Observation& observation, const Probe& probe, bool again);
+  // Adds the calls and notifications since recording was resumed. Gives whether there were any.
+  bool add_late_effects(Observation& observation);
 
   const Yields& yields() const { return yields_; }
   // Whether each probe has succeeded.

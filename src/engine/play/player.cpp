@@ -158,10 +158,21 @@ std::vector<const Probe*> Player::probes_in(const Step& step) const {
   return probes;
 }
 
-void Player::ask_again(Step& step, const std::vector<const Probe*>& probes, Duration pause) {
+void Player::ask_again(Step& step, const std::vector<const Probe*>& probes, Duration pause, bool with_effects) {
+  // A probe's own calls are no effects. If the last reading caused none on either side, the next is recorded too.
+  bool probes_make_calls = false;
+  for (const Role role : both_roles) {
+    if (with_effects && runs(role) && !stage_.side(role).resume_recording()) probes_make_calls = true;
+  }
   stage_.rest(pause);
   for_each_side([&](Role role) {
-    for (const Probe* probe : probes) observers_[role]->ask(step.observations[role], *probe, true);
+    Observation& observation = step.observations[role];
+    const auto add_effects = [&] {
+      if (with_effects && observers_[role]->add_late_effects(observation)) step.has_late_effects = true;
+    };
+    if (probes_make_calls) add_effects();
+    for (const Probe* probe : probes) observers_[role]->ask(observation, *probe, true);
+    if (!probes_make_calls) add_effects();
   });
   complete(step);
 }

@@ -32,8 +32,8 @@ class Player {
 
   // The probes that the step holds a value of.
   std::vector<const Probe*> probes_in(const Step& step) const;
-  // After a pause in real time.
-  void ask_again(Step& step, const std::vector<const Probe*>& probes, Duration pause);
+  // After a pause in real time. With `with_effects`, what the sides do meanwhile is added to the step.
+  void ask_again(Step& step, const std::vector<const Probe*>& probes, Duration pause, bool with_effects);
 
   // A side that counts as ready at once may turn out never to have started.
   std::optional<StartFailure> late_failure();

@@ -18,13 +18,17 @@ void settle_probes(Player& player, Step& step, const Disagreements& disagreement
   std::vector<const Probe*> settling_probes = player.probes_in(step);
   std::erase_if(settling_probes, [&](const Probe* probe) { return time_for(probe) == 0s; });
 
+  const bool with_effects = !settling.for_fixture && step.event.expect.is_null();
   const Deadline began = Clock::now();
   for (Duration pause = 1ms; !settling_probes.empty(); pause = std::min(2 * pause, longest_pause_between_looks)) {
     const std::vector<Path> places = disagreements(step);
     std::vector<const Probe*> unsettled;
     for (const Probe* probe : settling_probes) {
-      const auto is_in_probe = [&](const Path& place) { return starts_with(place, probe->at); };
-      if (!settling.even_if_agreed && std::ranges::none_of(places, is_in_probe)) continue;
+      // One side's late call has come, so the other's gets the same time.
+      const auto is_awaited = [&](const Path& place) {
+        return starts_with(place, probe->at) || (step.has_late_effects && place.front() == PathStep("effects"));
+      };
+      if (!settling.even_if_agreed && std::ranges::none_of(places, is_awaited)) continue;
       if (Clock::now() < began + time_for(probe)) {
         unsettled.push_back(probe);
       } else {
@@ -32,7 +36,7 @@ void settle_probes(Player& player, Step& step, const Disagreements& disagreement
       }
     }
     if (unsettled.empty()) return;
-    player.ask_again(step, unsettled, pause);
+    player.ask_again(step, unsettled, pause, with_effects);
   }
 }
 

@@ -15,9 +15,11 @@ using Disagreements = std::function<std::vector<Path>(const Step&)>;
 struct Settling {
   Duration at_least{};          // even for a probe that has no `settle`
   bool even_if_agreed = false;  // for a side that runs alone, and so has nothing to agree with
+  bool for_fixture = false;     // it will be held to an `expect`, by a run that may not wait at all
 };
 
-// Asks each probe again while it differs, for as long as its `settle` allows.
+// Asks each probe again while it differs, for as long as its `settle` allows. That is when background work
+// is done, so the calls that come meanwhile are added to the step.
 void settle_probes(Player& player, Step& step, const Disagreements& disagreements, const Settling& settling = {});
 
 // A wait after the story's last event. What one side does just before its end, the other may do just after, so a

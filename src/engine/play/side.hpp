@@ -46,7 +46,9 @@ class Side {
 
   // Adds what the event caused: the calls on links, and notifications.
   virtual void collect_effects(Observation& observation) = 0;
-  // The same so far, while the event goes on.
+  // Has calls recorded again, for a second `collect_effects` in the same event. False if some came since the first.
+  virtual bool resume_recording() { return true; }
+  // What `collect_effects` would add so far, while the event goes on.
   virtual void peek_effects(Observation& observation) = 0;
   // With `again`, a `tail` reads from where it did the last time.
   virtual Reply probe(const Probe& probe, const ProbeSource& source, const Json& last, bool again) = 0;

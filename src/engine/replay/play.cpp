@@ -124,9 +124,11 @@ class StoryRun {
 
   std::optional<End> play_event(const Event& event, size_t number, bool is_last) {
     Step step = player_.perform(event, number, is_last);
-    settle_probes(player_, step, disagreements_, {.even_if_agreed = number >= options_.final_from});
+    settle_probes(player_, step, disagreements_,
+                  {.even_if_agreed = number >= options_.final_from, .for_fixture = options_.for_fixture});
     std::optional<End> end = take(step);
-    const bool can_go_on = end && !std::holds_alternative<StartFailed>(*end) && !(recovery && recovery->step == number);
+    const bool is_recovery = recovery && recovery->step == number;
+    const bool can_go_on = end && !std::holds_alternative<StartFailed>(*end) && !is_recovery;
     if (!options_.past_mismatches || !can_go_on) return end;
     if (!passed_mismatch_ && std::holds_alternative<Mismatched>(*end)) passed_mismatch_ = std::move(end);
     return std::nullopt;

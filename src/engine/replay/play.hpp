@@ -28,6 +28,7 @@ struct PlayOptions {
   bool timed = false;              // only the operations matter: no probe is asked unless a `yields` needs it
   bool real_time = false;          // no wait is skipped
   size_t final_from = ~size_t{0};  // from this step on, probes that settle get all their time
+  bool for_fixture = false;        // see `Settling`
 
   // What is kept.
   bool keep = false;        // the recording, the shown steps and the logs

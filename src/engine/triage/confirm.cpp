@@ -147,8 +147,10 @@ class Round {
         std::clamp(sightings_to_expect * attempts_.size() / attempts_.count(*attempts_.shown()), least_runs, most_runs);
     const Deadline enough = runner_.now() + 20s;
     const auto is_in_a_hurry = [&] { return runner_.now() > enough || runner_.is_out_of_time(); };
-    while (old_.runs() < (is_in_a_hurry() ? runs_in_a_hurry : wanted) && !old_.explains(*attempts_.shown(), false))
+    while (old_.runs() < (is_in_a_hurry() ? runs_in_a_hurry : wanted) && !old_.explains(*attempts_.shown(), false)) {
+      if (runner_.is_overdue()) throw RerunFailed("it is flaky, and time ran out before old was known not to share it");
       run_old(runner_.width());
+    }
   }
 
   // Noise matters if it may be the mismatch, lies inside its values, or keeps attempts from reaching it.

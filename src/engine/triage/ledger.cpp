@@ -96,9 +96,13 @@ void Ledger::take(const Noise& fate, const Mismatch& mismatch) {
   const auto found = std::ranges::find_if(
       places, [&](const NoisyPlace& one) { return one.rule.is_null() && one.event == event && one.path == path; });
   ++(found != places.end() ? *found : places.emplace_back(NoisyPlace{event, path})).given_up;
+  const char* remedy = fate.place.observed_in() == Contract::effects
+                           ? "or if the service polls a link, name that route in the link's `except`"
+                           : "or a `view`";
   add_unjudged(
       entries_.not_judged, mismatch,
-      "old differs from itself there, so its story was given up as noise; add a rule to `compare`, or a `view`");
+      fmt::format("old differs from itself there, so its story was given up as noise; add a rule to `compare`, {}",
+                  remedy));
 }
 
 void Ledger::take(NotReproduced fate, const Mismatch& mismatch) {

@@ -39,6 +39,7 @@ bool SearchAccount::may_never_start(const Story& story) const {
 }
 
 SearchAccount::Next SearchAccount::enter(const Trace& trace, bool is_second_try) {
+  if (!trace.story.vars.empty()) tried_worlds_.insert(world_of(trace.story));
   if (const auto* failed = trace.ended<StartFailed>())
     return enter_failed_start(failed->failure.describe(), !is_second_try);
   if (trace.ended<Broken>() != nullptr) {
@@ -124,7 +125,17 @@ void SearchAccount::close(const Ending& ending) {
                     "comes after it was not searched. A rule in `compare`, such as `alias` for ids, lets them go on",
                     parted_stories_, count_of(stories, "story", "stories")));
   }
-  if (ledger_.findings().empty() && !is_hopeless_) doubt_thin_search(ending);
+  if (!ledger_.findings().empty() || is_hopeless_) return;
+  if (ending.is_whole_search) note_untried_worlds();
+  doubt_thin_search(ending);
+}
+
+// Stories take the worlds in turn, so it is always the same ones that a short run leaves out.
+void SearchAccount::note_untried_worlds() {
+  const size_t worlds = plan_.worlds.size();
+  if (worlds == 1 || tried_worlds_.size() >= worlds) return;
+  ledger_.note(fmt::format("never tried: {} of the {} worlds; it takes {} stories to reach them all",
+                           worlds - tried_worlds_.size(), worlds, worlds));
 }
 
 void SearchAccount::doubt_thin_search(const Ending& ending) {

@@ -33,7 +33,8 @@ class SearchAccount {
   struct Ending {
     bool is_unfinished_shard = false;  // a signal has stopped it, and the others will not make up for that
     bool was_timed_out = false;
-    Duration searching{};  // as opposed to confirming, learning and shrinking
+    bool is_whole_search = false;  // as opposed to a shard, or the sample that `check` takes
+    Duration searching{};          // as opposed to confirming, learning and shrinking
     Duration in_all{};
   };
   void close(const Ending& ending);
@@ -42,12 +43,14 @@ class SearchAccount {
   std::string world_of(const Story& story) const;
   Next enter_failed_start(const std::string& description, bool gets_another_try);
   void enter_endless(const Story& story);
+  void note_untried_worlds();
   void doubt_thin_search(const Ending& ending);
 
   const Plan& plan_;
   Ledger& ledger_;
   Archive& archive_;
   std::vector<Sighting> held_;
+  std::set<std::string> tried_worlds_;
   std::set<std::string> started_worlds_;
   bool has_started_ = false;
   bool has_lost_a_story_ = false;  // its sides did not start on the second try either

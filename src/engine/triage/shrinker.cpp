@@ -73,6 +73,7 @@ std::vector<Verdict> Shrinker::replay(const std::vector<Events>& candidates) {
   for (size_t round = 0; round < tries_ && !undecided.empty(); ++round) {
     if (context_.runner.is_out_of_time()) return {};
     std::vector<RunRequest> requests;
+    requests.reserve(undecided.size());
     for (const size_t place : undecided) requests.push_back(request_for(candidates[place]));
     replays_ += requests.size();
     std::vector<Trace> traces = context_.runner.run_all(requests);

@@ -51,7 +51,7 @@ void Proxy::admit(Stream caller, bool direct) {
 LinkTrouble Proxy::receive(const LinkConnection& connection, const LinkCall& call) {
   if (connection.is_direct) return {};
   was_ever_called_ = true;
-  last_call_ = timeline_.now();
+  if (!recorder_.leaves_out(call)) last_call_ = timeline_.now();
   const LinkTrouble trouble = interceptor_.intercept(call.text);
   recorder_.record(call, trouble.request == LinkTrouble::Request::deliver);
   return trouble;
@@ -112,6 +112,11 @@ void Proxy::catch_up() {
 
 void Proxy::start_recording() {
   if (!recorder_.is_on()) recorder().start();
+}
+
+bool Proxy::resume_recording() {
+  recorder_.start();
+  return !recorder_.has_missed_calls();
 }
 
 Recorder& Proxy::recorder() {

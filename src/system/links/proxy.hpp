@@ -34,6 +34,8 @@ class Proxy : private LinkContext {
   // Calls are recorded only between these two. The second throws what went wrong in the proxy meanwhile.
   void start_recording();
   void collect(Observation& observation);
+  // Starts again with the calls that are waiting to be read. Gives whether none was missed meanwhile.
+  bool resume_recording();
   // With every call in it that has arrived by now.
   Recorder& recorder();
 

@@ -25,9 +25,15 @@ bool agrees_where_both_do(const Json& value, const Json& one, const Json& other)
 
 }  // namespace
 
+bool Recorder::leaves_out(const LinkCall& call) const {
+  return std::ranges::any_of(link_.except,
+                             [&](const std::string& route) { return protocol_.route_matches(route, call.text); });
+}
+
 void Recorder::record(const LinkCall& call, bool was_delivered) {
-  const auto leaves_it_out = [&](const std::string& route) { return protocol_.route_matches(route, call.text); };
-  if (!is_on_ || std::ranges::any_of(link_.except, leaves_it_out)) return;
+  if (leaves_out(call)) return;
+  has_missed_calls_ = has_missed_calls_ || !is_on_;
+  if (!is_on_) return;
   note_attempt(call.kind);
 
   const bool counts =
@@ -88,7 +94,7 @@ void Recorder::peek(Observation& observation) const { write(entries_, observatio
 void Recorder::finish(Observation& observation) {
   write(std::exchange(entries_, {}), observation);
   std::ranges::move(std::exchange(kinds_, {}), std::back_inserter(observation.calls));
-  is_on_ = false;
+  is_on_ = has_missed_calls_ = false;
   bytes_ = 0;
   calls_past_limit_ = 0;
 }

@@ -13,10 +13,14 @@ class Recorder {
   // Calls count only from `start` to `finish`, so that those of probes and wipes are left out.
   void start() { is_on_ = true; }
   bool is_on() const { return is_on_; }
+  // Whether a call has come since the last `finish`, and was not recorded.
+  bool has_missed_calls() const { return has_missed_calls_; }
   void finish(Observation& observation);
   // What `finish` would give now.
   void peek(Observation& observation) const;
 
+  // Whether the link's `except` names it.
+  bool leaves_out(const LinkCall& call) const;
   void record(const LinkCall& call, bool was_delivered);
   // For the search alone: the side tried the link, though no call could be read.
   void note_attempt(const std::string& kind);
@@ -38,6 +42,7 @@ class Recorder {
   const Link& link_;
   const LinkProtocol& protocol_;
   bool is_on_ = false;
+  bool has_missed_calls_ = false;
   std::vector<Entry> entries_;
   size_t bytes_ = 0;
   size_t calls_past_limit_ = 0;

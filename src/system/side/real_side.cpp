@@ -97,6 +97,12 @@ void RealSide::peek_effects(Observation& observation) {
   add_notifications(client.state.notifications, observation);
 }
 
+bool RealSide::resume_recording() {
+  bool has_missed_none = true;
+  for (Stack::Dependency& dependency : stack_.dependencies()) has_missed_none &= dependency.proxy.resume_recording();
+  return has_missed_none;
+}
+
 void RealSide::collect_effects(Observation& observation) {
   for (Service* service : stack_.services()) {
     if (Disk* disk = service->folder().disk()) disk->review();

@@ -28,6 +28,7 @@ class RealSide : public Side {
   bool crash_now(const Fault& fault) override { return levers_of(fault)->crash_now(); }
   void wait(Duration duration) override;
   void wait_until_idle() override;
+  bool resume_recording() override;
   void peek_effects(Observation& observation) override;
   void collect_effects(Observation& observation) override;
   Reply probe(const Probe& probe, const ProbeSource& source, const Json& last, bool again) override;
