@@ -18,7 +18,8 @@ things go wrong. It is not the Python package of the same name.")
 # dpkg-shlibdeps cannot see what a static library needs. These are the packages of ordeal-config.cmake.in.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" boost ${ORDEAL_BOOST_VERSION})
 set(needs "ordeal (= ${PROJECT_VERSION})" libboost-context${boost}-dev libboost-filesystem${boost}-dev libfmt-dev
-  librapidcheck-dev libyaml-cpp-dev zlib1g-dev libre2-dev libseccomp-dev libjq-dev pkg-config)
+  libboost-url${boost}-dev librapidcheck-dev zlib1g-dev libre2-dev libseccomp-dev libjq-dev libfyaml-dev libexpat1-dev
+  libgumbo-dev libbrotli-dev libzstd-dev pkg-config)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libordeal-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 list(JOIN needs ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)

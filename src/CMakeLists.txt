@@ -1,16 +1,16 @@
 # What the library links is named again in cmake/ordeal-config.cmake.in and cmake/package.cmake.
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context filesystem OPTIONAL_COMPONENTS process)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context filesystem url OPTIONAL_COMPONENTS process)
 set(ORDEAL_BOOST_VERSION ${Boost_VERSION} PARENT_SCOPE)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(rapidcheck REQUIRED)
-find_package(yaml-cpp 0.7 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp>=2.5)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libfyaml>=0.7.12 expat>=2.4 gumbo libbrotlidec libzstd)
 # Debian's libjq has no pkg-config file.
 find_library(JQ_LIBRARY jq REQUIRED)
 find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
@@ -33,9 +33,10 @@ list(TRANSFORM include_roots PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 add_library(ordeal STATIC)
 add_library(ordeal::ordeal ALIAS ordeal)
 ordeal_add_folders(ordeal
-  model/core model/drivers model/faults model/plan model/openapi model/starter model/report
+  model/core model/jq model/documents model/drivers model/faults
+  model/plan model/openapi model/starter model/report
   engine/search engine/compare engine/shrink engine/play engine/judge engine/replay engine/triage
-  system/io system/disk system/links system/side
+  system/os system/io system/disk system/links system/side
   app/store app/runner app/commands)
 target_compile_features(ordeal PUBLIC cxx_std_20)
 target_include_directories(ordeal
@@ -43,8 +44,8 @@ target_include_directories(ordeal
   PRIVATE ${include_roots})
 target_include_directories(ordeal SYSTEM PRIVATE ${JQ_INCLUDE_DIR})
 target_link_libraries(ordeal PRIVATE
-  Threads::Threads Boost::context Boost::filesystem $<TARGET_NAME_IF_EXISTS:Boost::process>
-  fmt::fmt rapidcheck yaml-cpp ZLIB::ZLIB PkgConfig::RE2 PkgConfig::SECCOMP
+  Threads::Threads Boost::context Boost::filesystem Boost::url $<TARGET_NAME_IF_EXISTS:Boost::process>
+  fmt::fmt rapidcheck ZLIB::ZLIB PkgConfig::FORMATS PkgConfig::RE2 PkgConfig::SECCOMP
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:${JQ_LIBRARY}>)
 
 # What the program and the unit tests need in order to see past the public headers.

@@ -232,7 +232,9 @@ class _Server:
                     raise lost
         except _ProtocolError as error:
             return {"id": request_id, "error": {"code": error.code, "message": str(error)}}
-        except Exception as error:
+        except SystemExit:
+            raise
+        except BaseException as error:  # asyncio.CancelledError is no Exception
             traceback.print_exc()
             kind = "ordeal.adapter" if isinstance(error, _AdapterError) else type(error).__name__
             message = str(error).encode(errors="backslashreplace").decode()
@@ -287,7 +289,9 @@ class _Server:
     def _hook(self, name: str, hook: Callable[..., object], *args: object) -> object:
         try:
             return self._finish(hook(*args))
-        except Exception as error:
+        except SystemExit:
+            raise
+        except BaseException as error:
             raise _AdapterError(f"the {name} hook raised {type(error).__name__}: {error}") from error
 
     def _finish(self, result: object) -> object:

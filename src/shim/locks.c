@@ -44,7 +44,7 @@ static long wait_on_futex(const long* words, const struct timespec* time) {
                                   &wait->until, NULL, is_relative ? (long)FUTEX_BITSET_MATCH_ANY : words[5]));
 }
 
-// Rust's and C++'s libraries reach futexes and entropy this way.
+// Rust's and C++'s libraries reach futexes and entropy this way, and Node the times of files.
 // NOLINTBEGIN(performance-no-int-to-ptr)
 EXPORTED long syscall(long number, ...) {
   long words[6];
@@ -59,6 +59,7 @@ EXPORTED long syscall(long number, ...) {
   if (number == SYS_clock_gettime) return clock_gettime((clockid_t)words[0], (struct timespec*)words[1]);
   const long result = REAL(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
   if (number == SYS_getrandom && result > 0) fill_with_entropy((void*)words[0], (size_t)result);
+  if (number == SYS_statx && result == 0) correct_file_times((struct statx*)words[4]);
   return result;
 }
 // NOLINTEND(performance-no-int-to-ptr)

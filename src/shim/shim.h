@@ -79,6 +79,10 @@ bool correct_timers(void);
 // Sits out a socket's SO_RCVTIMEO. False, with errno set, if nothing came.
 bool wait_to_receive(int descriptor, int flags);
 
+// file_times.c
+struct statx;
+void correct_file_times(struct statx* status);
+
 // entropy.c
 void fill_with_entropy(void* buffer, size_t size);
 // Replaces what was read, if it came from the kernel's random device.

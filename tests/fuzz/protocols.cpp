@@ -1,9 +1,9 @@
 // What services send. A stream must mean the same however it is cut up.
 
 #include "core/bytes.hpp"
+#include "documents/parsers.hpp"
 #include "drivers/cookies.hpp"
-#include "drivers/http_message.hpp"
-#include "drivers/query_string.hpp"
+#include "drivers/http_reader.hpp"
 #include "drivers/resp_message.hpp"
 #include "target.hpp"
 
@@ -40,6 +40,7 @@ Json outcomes_of(std::string_view driver, const Json& send, std::string_view res
     outcomes.push_back(reply && !reply->outcome.is_failure() ? reply->value : object_of("failure", "any"));
     if (has_closed) break;
   }
+  if (driver == "resp") codec->decode_unasked(rest);
   outcomes.push_back(client.notifications);
   return outcomes;
 }
@@ -88,8 +89,10 @@ Json requests_in(std::string_view rest, size_t piece) {
     auto request = reader.feed({});
     while (!request && reader.error().empty() && !rest.empty()) request = reader.feed(take_piece(rest, piece));
     if (!request) return requests;
-    requests.push_back({request->method, parse_query(request->target), request->headers_to_json({}),
-                        bytes_to_json(request->decoded_body().value_or("")), bytes_to_json(reader.wire())});
+    Json head;
+    request->add_headers_to(head, {});
+    requests.push_back({request->method, parse_query(request->target), head,
+                        bytes_to_json(request->decoded_body().bytes), bytes_to_json(reader.wire())});
   }
 }
 
@@ -107,30 +110,30 @@ void check_cookie(std::string_view input) {
 
 Targets protocol_targets() {
   const std::string gzip = "\x1f\x8b\x08\0\0\0\0\0\0\x03\xcb\xc8\x04\0\xac\x2a\x93\xd8\x02\0\0\0"s;
-  return {
-      {"resp",
-       check_resp,
-       {"*3\r\n$2\r\nhi\r\n:-1\r\n%1\r\n+a\r\n,1.5\r\n-ERR no\r\n", "=7\r\ntxt:abc\r\n!1\r\nx\r\n$-1\r\n_\r\n#t\r\n"}},
-      {"stdio",
-       check_stdio,
-       {"{\"method\": \"m\"}\n{\"id\": 1, \"result\": [1]}\r\n\n{\"id\": 2, \"error\": {\"code\": 1, \"data\": "
-        "{\"type\": \"T\"}}}\n"}},
-      {"tcp", check_tcp, {"END\\r\\n|ERROR\nVALUE\r\nEND\r\nrest"}},
-      {"http_response",
-       [](std::string_view input) { check_codec("http", "GET /a/b", input); },
-       {"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nSet-Cookie: a=b\r\nSet-Cookie: c=d\r\nContent-Length: "
-        "7\r\n\r\n{\"a\":1}",
-        "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nX: 1\r\nx: 2\r\n\r\n2;x=y\r\nhe\r\n0\r\nT: 1\r\n\r\n",
-        "HTTP/1.0 500 No\r\nContent-Type: application/json\r\nContent-Encoding: gzip\r\n\r\n" + gzip}},
-      {"http_request",
-       [](std::string_view input) {
-         require_same_at_any_split(input, [&](size_t piece) { return requests_in(input, piece); });
-       },
-       {"POST /a?b=1&b=%FF&c HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\nhiGET / HTTP/1.0\r\n\r\n",
-        "PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\nContent-Encoding: deflate\r\n\r\n1\r\na\r\n0\r\n\r\n"}},
-      {"cookie",
-       check_cookie,
-       {"/a/b\nid=1; Path=/a; Max-Age=60", "/\nid=;expires=Thu, 01-Jan-1970 00:00:00 GMT; HttpOnly"}}};
+  return {{"resp",
+           check_resp,
+           {"*3\r\n$2\r\nhi\r\n:-1\r\n%1\r\n+a\r\n,1.5\r\n-ERR no\r\n", "|1\r\n+a\r\n:1\r\n>1\r\n+p\r\n:2\r\n",
+            "=7\r\ntxt:abc\r\n!1\r\nx\r\n$-1\r\n_\r\n#t\r\n"}},
+          {"stdio",
+           check_stdio,
+           {"{\"method\": \"m\"}\n{\"id\": 1, \"result\": [1]}\r\n\n{\"id\": 2, \"error\": {\"code\": 1, \"data\": "
+            "{\"type\": \"T\"}}}\n"}},
+          {"tcp", check_tcp, {"END\\r\\n|ERROR\nVALUE\r\nEND\r\nrest"}},
+          {"http_response",
+           [](std::string_view input) { check_codec("http", "GET /a/b", input); },
+           {"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nSet-Cookie: a=b\r\nSet-Cookie: c=d\r\nContent-Length: "
+            "7\r\n\r\n{\"a\":1}",
+            "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nX: 1\r\nx: 2\r\n\r\n2;x=y\r\nhe\r\n0\r\nT: 1\r\n\r\n",
+            "HTTP/1.0 500 No\r\nContent-Type: application/json\r\nContent-Encoding: gzip\r\n\r\n" + gzip}},
+          {"http_request",
+           [](std::string_view input) {
+             require_same_at_any_split(input, [&](size_t piece) { return requests_in(input, piece); });
+           },
+           {"POST /a?b=1&b=%FF&c HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\nhiGET / HTTP/1.0\r\n\r\n",
+            "PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\nContent-Encoding: deflate\r\n\r\n1\r\na\r\n0\r\n\r\n"}},
+          {"cookie",
+           check_cookie,
+           {"/a/b\nid=1; Path=/a; Max-Age=60", "/\nid=;expires=Thu, 01-Jan-1970 00:00:00 GMT; HttpOnly"}}};
 }
 
 }  // namespace ordeal::fuzz

@@ -25,6 +25,7 @@ Targets document_targets();
 Targets plan_targets();
 Targets stored_targets();
 Targets protocol_targets();
+Targets body_targets();
 Targets comparison_targets();
 Targets openapi_targets();
 

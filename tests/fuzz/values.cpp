@@ -5,7 +5,7 @@
 #include "core/bytes.hpp"
 #include "core/duration.hpp"
 #include "core/path.hpp"
-#include "plan/query.hpp"
+#include "jq/query.hpp"
 #include "search/pattern.hpp"
 #include "target.hpp"
 

@@ -1,5 +1,5 @@
+#include "documents/format.hpp"
 #include "drivers/driver.hpp"
-#include "drivers/parse_once.hpp"
 #include "support.hpp"
 
 namespace ordeal::test {
@@ -31,15 +31,16 @@ void expect_at_every_split(std::string_view driver, std::string_view request, st
 }
 
 constexpr const char* malformed_outcome = R"({"failure": "malformed"})";
+constexpr const char* malformed_after_head = R"({"failure": "malformed", "status": 200, "headers": {}})";
 constexpr const char* get_root = R"("GET /")";
 
-TEST(ParseOnce, GivesWhatParsingWouldHoweverTextsRepeat) {
+TEST(ParseAs, GivesWhatParsingWouldHoweverTextsRepeat) {
   for (const size_t period : {1, 2, 12, 13, 100}) {
     for (size_t turn = 0; turn < 300; ++turn) {
       const std::string text = R"({"n": [)" + std::to_string(turn % period) + (turn % 7 == 3 ? "}" : "]}");
-      auto value = parse_once(text);
-      ASSERT_EQ(value, parse_json(text)) << text;
-      if (value) value->clear();  // a caller may do as it likes with its copy
+      auto parsed = parse_as(Format::json, text);
+      ASSERT_EQ(parsed ? parsed->value : Json(), parse_json(text).value_or(Json())) << text;
+      if (parsed) parsed->value.clear();  // a caller may do as it likes with its copy
     }
   }
 }
@@ -67,7 +68,9 @@ TEST(HttpDriver, ReadsEachFramingAtEverySplit) {
   expect_at_every_split("http", get_root, "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 204 No Content\r\n\r\n",
                         R"({"status": 204, "headers": {}, "body": ""})");
   expect_at_every_split("http", R"("HEAD /")", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n",
-                        R"({"status": 200, "headers": {}, "body": ""})");
+                        R"({"status": 200, "headers": {"content-length": "9"}, "body": ""})");
+  expect_at_every_split("http", get_root, "HTTP/1.1 500\r\nContent-Length: 1\r\n\r\nx",
+                        R"({"status": 500, "headers": {}, "body": "x"})");
 }
 
 TEST(HttpDriver, InflatesGzip) {
@@ -75,7 +78,8 @@ TEST(HttpDriver, InflatesGzip) {
   const std::string hi("\x1f\x8b\x08\0\0\0\0\0\0\x03\xcb\xc8\x04\0\xac\x2a\x93\xd8\x02\0\0\0", 22);
   expect_at_every_split("http", get_root, head + hi,
                         R"({"status": 200, "headers": {"content-encoding": "gzip"}, "body": "hi"})");
-  expect_at_every_split("http", get_root, head + std::string(22, 'x'), malformed_outcome);
+  expect_at_every_split("http", get_root, head + std::string(22, 'x'),
+                        R"({"failure": "malformed", "status": 200, "headers": {"content-encoding": "gzip"}})");
 }
 
 TEST(HttpDriver, TellsAClosingReplyFromACutOne) {
@@ -86,15 +90,17 @@ TEST(HttpDriver, TellsAClosingReplyFromACutOne) {
     return wire.codec->decode_end().value_or(Reply{nullptr}).value;
   };
   EXPECT_THAT(at_close("HTTP/1.0 200 OK\r\n\r\n1"), IsJson(R"({"status": 200, "headers": {}, "body": "1"})"));
-  EXPECT_THAT(at_close("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nab"), IsJson(malformed_outcome));
+  EXPECT_THAT(at_close("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nab"), IsJson(malformed_after_head));
   EXPECT_THAT(at_close(""), IsJson("null"));
 }
 
 TEST(HttpDriver, CallsGarbageAndOversizeMalformed) {
-  for (const char* bytes : {"hello there, world\r\n\r\n", "HTTP/1.1 200 OK\r\nContent-Length: 999999999\r\n\r\n"}) {
+  for (const auto& [bytes, outcome] :
+       {std::pair("hello there, world\r\n\r\n", malformed_outcome),
+        std::pair("HTTP/1.1 200 OK\r\nContent-Length: 999999999\r\n\r\n", malformed_after_head)}) {
     const Wire wire("http");
     wire.send(get_root);
-    EXPECT_THAT(wire.answer(bytes), IsJson(malformed_outcome));
+    EXPECT_THAT(wire.answer(bytes), IsJson(outcome));
     EXPECT_FALSE(wire.codec->keeps_connection());
   }
 }
@@ -125,6 +131,8 @@ TEST(RespDriver, ReadsEachTypeAtEverySplit) {
       {"%2\r\n+a\r\n#t\r\n+b\r\n_\r\n", R"({"value": ["a", true, "b", null]})"},
       {"~2\r\n,1.5\r\n,inf\r\n", R"({"value": [1.5, "inf"]})"},
       {"(123456789012345678901234567890\r\n", R"({"value": 123456789012345678901234567890})"},
+      {"|1\r\n+a\r\n:1\r\n*1\r\n|0\r\n+b\r\n", R"({"value": ["b"], "attributes": ["a", 1]})"},
+      {">1\r\n+push\r\n+reply\r\n", R"({"value": "reply"})"},
       {"=6\r\ntxt:hi\r\n", R"({"value": "hi"})"},
       {"*1\r\n*1\r\n*1\r\n*1\r\n*1\r\n*1\r\n*1\r\n*1\r\n*1\r\n:1\r\n", R"({"value": [[[[[[[[[1]]]]]]]]]})"}};
   for (const auto& [bytes, outcome] : replies) expect_at_every_split("resp", R"(["GET"])", bytes, outcome);

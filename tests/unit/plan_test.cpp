@@ -150,6 +150,19 @@ TEST(PlanFiles, KeepYamlsEscapesAndTags) {
   EXPECT_THAT(document.value(), IsJson(R"(["\u00a0\u0085", {"\u00a0\u0085": 1}, "2"])"));
 }
 
+TEST(PlanFiles, AreReadAsYamlOneTwo) {
+  EXPECT_THAT(Document("a.yaml", "a: [/items?limit=1, \"\\ud83d\\ude00\"\n]").value(),
+              IsJson(R"({"a": ["/items?limit=1", "😀"]})"));
+  EXPECT_THAT(file_complaints("name: \"open\nstate: {}\n", "plan.yaml"), ElementsAre(HasSubstr("bad YAML")));
+}
+
+TEST(PlanFiles, MayBeYamlAsOtherReadersTakeIt) {
+  const Document document("a.yaml",
+                          "a: [cat, -]#note\nb:\n  c: | # none\n\n  d:\n  - >-\n  - e: |\n    f: 1\ng: |\n  #\n  h");
+  EXPECT_THAT(document.value(),
+              IsJson(R"({"a": ["cat", "-"], "b": {"c": "", "d": ["", {"e": "", "f": 1}]}, "g": "#\nh"})"));
+}
+
 TEST(PlanFiles, AreRefusedWithHalfAUtf16Character) {
   using namespace std::string_literals;
   for (const std::string& bytes : {"\"\0\x3D\xD8x\0\"\0"s, "1\0002"s})

@@ -32,7 +32,7 @@ Json any_json(int depth) {
     case 1: return any_below(2) == 1;
     case 2: return *rc::gen::arbitrary<int64_t>();
     case 3: return *rc::gen::arbitrary<double>();
-    case 4: return long_integer("10000000000000000000000" + std::to_string(any_below(10)));
+    case 4: return long_number("10000000000000000000000" + std::to_string(any_below(10)));
     case 5: return any_word();
     case 6: return bytes_to_json(*rc::gen::arbitrary<std::string>());
     default: break;

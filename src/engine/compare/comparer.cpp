@@ -40,9 +40,13 @@ std::vector<Mismatch> Comparer::compare_as(const Step& step, PerSide<const Obser
   const RuleCursor rules = rules_for(step, observations);
   const auto meant = with_interface_meaning(observations, rules);
   if (meant) observations = {&meant->old_side, &meant->new_side};
+  std::map<std::shared_ptr<const Difference>, std::shared_ptr<const Mismatch>> as_text;
   for (Difference& difference :
        find_differences(lens_, rules, observations, {.limit = limit, .compared = &compared_})) {
-    mismatches.push_back(describe_difference(*plan_, lens_, step, std::move(difference)));
+    auto& twin = as_text[difference.as_text];
+    if (difference.as_text && !twin)
+      twin = std::make_shared<Mismatch>(describe_difference(*plan_, lens_, step, *difference.as_text));
+    mismatches.emplace_back(describe_difference(*plan_, lens_, step, std::move(difference))).as_text = twin;
   }
   return mismatches;
 }

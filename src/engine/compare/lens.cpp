@@ -2,8 +2,10 @@
 
 #include <re2/re2.h>
 
+#include "compare/messages.hpp"
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
+#include "documents/body.hpp"
 #include "plan/secrets.hpp"
 
 namespace ordeal {
@@ -135,6 +137,7 @@ Json Lens::mask_whole(const Json& value, Secrets secrets) const {
 Json Lens::render(Role role, const Json& value, const RuleCursor& rules, Form form) const {
   const Rule* ignore = rules.find(Rule::Action::ignore);
   if (ignore != nullptr && !(ignore->keep_type && value.is_null())) return ignored_label;
+  if (format_of_message(value)) return render_message(role, value, rules, form);
   if (value.is_object()) return render_object(role, value, rules, form);
   if (value.is_array()) return render_list(role, value, rules, form);
   if (const Rule* alias = rules.find(Rule::Action::alias); alias != nullptr && !value.is_null()) {
@@ -161,6 +164,12 @@ Json Lens::render_object(Role role, const Json& object, const RuleCursor& rules,
   Json shown = Json::object();
   for (auto& [key, value] : members) append_member(shown, std::move(key), std::move(value));
   return shown;
+}
+
+Json Lens::render_message(Role role, const Json& message, const RuleCursor& rules, Form form) const {
+  Json ruled = after_body_rules(message, rules, masks_[role]);
+  if (form.sorted && ruled.contains("document")) ruled.erase("body");
+  return render_object(role, ruled, rules, form);
 }
 
 Json Lens::render_list(Role role, const Json& list, const RuleCursor& rules, Form form) const {

@@ -55,6 +55,7 @@ class Lens {
   // The reverse of `show`, for a value that was picked from old's observation: labels become this side's ids.
   Json localise(Role role, const Json& shown) const;
 
+  const Plan& plan() const { return *plan_; }
   const Masks& masks(Role role) const { return masks_[role]; }
 
   Aliases aliases;
@@ -71,6 +72,7 @@ class Lens {
   Text read_key(Role role, const std::string& key, Secrets secrets) const;
   Json render(Role role, const Json& value, const RuleCursor& rules, Form form) const;
   Json render_object(Role role, const Json& object, const RuleCursor& rules, Form form) const;
+  Json render_message(Role role, const Json& message, const RuleCursor& rules, Form form) const;
   Json render_list(Role role, const Json& list, const RuleCursor& rules, Form form) const;
   Json mask_whole(const Json& value, Secrets secrets) const;
 

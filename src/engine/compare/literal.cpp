@@ -1,6 +1,7 @@
 #include "compare/literal.hpp"
 
 #include "core/json_text.hpp"
+#include "documents/body.hpp"
 
 namespace ordeal {
 namespace {
@@ -26,6 +27,7 @@ void spell_out(Json& value, const RuleCursor& rules, Path& path, const Observati
   if (rules.find(Rule::Action::literal) != nullptr) {
     const Json* wanted = expected != nullptr ? find_at(*expected, path) : nullptr;
     if (wanted != nullptr && !wanted->is_string() && !holds_raw_text) return;
+    visit_values(value, take_reading);
     if (!holds_raw_text) {
       if (!is_written_as_failure(value)) value = raw_text_at(observation, path).value_or(to_plain_text(value));
       return;
@@ -50,7 +52,39 @@ void spell_out(Json& value, const RuleCursor& rules, Path& path, const Observati
   }
 }
 
+std::string without_layout(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  return std::string(text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size())));
+}
+
+bool says_more_than(const Json& value, const PerSide<std::string>& texts) {
+  if (texts.old_side == texts.new_side) return false;
+  const PerSide<std::optional<Parsed>> parsed{parse_as(Format::json, texts.old_side),
+                                              parse_as(Format::json, texts.new_side)};
+  return is_number(value) || !parsed.old_side || !parsed.new_side ||
+         !same_value(parsed.old_side->quirks, parsed.new_side->quirks);
+}
+
 }  // namespace
+
+std::optional<PerSide<Json>> spell_out_probes(PerSide<const Observation*> observations, PerSide<const Json*> values) {
+  std::optional<PerSide<Json>> spelled;
+  for (const Role side : both_roles) {
+    for (const RawJson& raw : observations[side]->raw) {
+      if (raw.at.size() != 2 || raw.at.front() == PathStep("outcome") || raw.at.front() == PathStep("interface"))
+        continue;
+      const PerSide<const Json*> seen{find_at(*values.old_side, raw.at), find_at(*values.new_side, raw.at)};
+      if (seen.old_side == nullptr || seen.new_side == nullptr || !same_value(*seen.old_side, *seen.new_side)) continue;
+      PerSide<std::string> texts;
+      for (const Role role : both_roles)
+        texts[role] = without_layout(raw_text_at(*observations[role], raw.at).value_or(to_plain_text(*seen[role])));
+      if (!says_more_than(*seen.old_side, texts)) continue;
+      if (!spelled) spelled = PerSide<Json>{*values.old_side, *values.new_side};
+      for (const Role role : both_roles) *find_at((*spelled)[role], raw.at) = texts[role];
+    }
+  }
+  return spelled;
+}
 
 std::optional<Json> spell_out_literals(const Observation& observation, const RuleCursor& rules, const Json* expected) {
   if (!rules.may_reach(Rule::Action::literal) || &observation.value == expected) return std::nullopt;

@@ -97,7 +97,7 @@ bool is_epoch_time(const Json& value) {
 bool looks_like_id(const Json& value) {
   constexpr double least_id = 1e6;
   if (is_epoch_time(value)) return false;
-  if (!value.is_string()) return !value.is_number_float() && std::abs(to_double(value)) >= least_id;
+  if (!value.is_string()) return !is_fractional(value) && std::abs(to_double(value)) >= least_id;
   static const RE2 measurement(R"(-?\d{1,5}(\.\d+)?[a-zA-Z%]{0,2})");
   return !RE2::FullMatch(string_of(value), measurement);
 }

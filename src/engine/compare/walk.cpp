@@ -1,10 +1,13 @@
 #include "compare/walk.hpp"
 
-#include <cmath>
-
 #include "compare/literal.hpp"
 #include "compare/matching.hpp"
+#include "compare/messages.hpp"
+#include "compare/spellings.hpp"
+#include "compare/tolerance.hpp"
 #include "core/json_text.hpp"
+#include "documents/body.hpp"
+#include "documents/element.hpp"
 
 namespace ordeal {
 namespace {
@@ -14,14 +17,6 @@ using Pair = PerSide<const Json*>;
 
 // Past this many, the items of an unordered list that have no equal are compared in order, not each with each.
 constexpr size_t most_matched_by_likeness = 100;
-
-bool within_tolerance(const Json& old_value, const Json& new_value, const Rule& rule) {
-  const double left = to_double(old_value);
-  const double right = to_double(new_value);
-  const double size = std::max(std::abs(left), std::abs(right));
-  // The slack keeps 1.01 within 0.01 of 1, which binary fractions alone would not.
-  return std::abs(left - right) <= std::max(rule.absolute, rule.relative * size) + size * 4e-16;
-}
 
 // For a signature. It reads the keys, since a `view` or an `expect` may have written them and not a driver.
 std::string written_kind(const Json& reply) {
@@ -79,16 +74,25 @@ class Walker {
 
   void report(Pair values, const RuleCursor& rules) {
     if (found_++ >= options_.limit || on_trial_) return;
-    Difference& difference = differences.emplace_back();
-    for (const Crumb& crumb : trail_) {
-      difference.path.push_back(crumb.index ? PathStep(*crumb.index) : PathStep(std::string(crumb.key)));
-    }
+    differences.push_back(describe(values, rules));
+  }
+
+  Path path() const {
+    Path steps;
+    for (const Crumb& crumb : trail_)
+      steps.push_back(crumb.index ? PathStep(*crumb.index) : PathStep(std::string(crumb.key)));
+    return steps;
+  }
+
+  Difference describe(Pair values, const RuleCursor& rules) const {
+    Difference difference{.path = path()};
     for (const Role role : both_roles) {
       if (values[role] != nullptr) difference.values[role] = lens_.show(role, *values[role], rules);
     }
     auto& [old_shown, new_shown] = difference.values;
-    if (!lens_.has_secrets() || !old_shown || !new_shown || !same_value(*old_shown, *new_shown)) return;
+    if (!lens_.has_secrets() || !old_shown || !new_shown || !same_value(*old_shown, *new_shown)) return difference;
     for (const Role role : both_roles) difference.values[role] = lens_.show_with_spellings(role, *values[role], rules);
+    return difference;
   }
 
   // A method that returns nothing has still been seen not to fail, so any reply counts as an outcome.
@@ -102,7 +106,7 @@ class Walker {
   }
 
   void compare_or_report_absence(Pair values, const RuleCursor& rules) {
-    if (rules.find(Action::ignore_presence) != nullptr || (values.old_side == nullptr && options_.subset)) return;
+    if (rules.find(Action::ignore_presence) != nullptr || (values.old_side == nullptr && is_partial_)) return;
     if (values.old_side != nullptr && values.new_side != nullptr) return compare(values, rules);
     if (values.old_side != nullptr || values.new_side != nullptr) report(values, rules);
   }
@@ -118,7 +122,17 @@ class Walker {
     }
     note_compared(old_value);
     if (holds_reply() && differ_decisively(values, rules)) return;
-    if (old_value.is_object() && same_type) return compare_objects(values, rules);
+    if (holds_reply() && compare_as_file(values, rules)) return;
+    const std::optional<Spelled> spelled = what_is_spelled_here();
+    const auto plain = spelled ? without_spellings(*spelled, values, rules) : std::nullopt;
+    compare_by_type(plain ? Pair{&plain->old_side, &plain->new_side} : values, rules);
+  }
+
+  void compare_by_type(Pair values, const RuleCursor& rules) {
+    const Json& old_value = *values.old_side;
+    const Json& new_value = *values.new_side;
+    const bool same_type = type_name(old_value) == type_name(new_value);
+    if (old_value.is_object() && same_type) return compare_objects_or_messages(values, rules);
     if (old_value.is_array() && same_type) return compare_lists(values, rules);
     if (const Rule* alias = rules.find(Action::alias); alias != nullptr && is_id(old_value) && is_id(new_value)) {
       if (alias->keep_type && !same_type && !options_.subset) return report(values, {});
@@ -136,11 +150,11 @@ class Walker {
   static bool is_id(const Json& value) { return !value.is_null() && !value.is_structured(); }
 
   bool leaves_agree(const Json& old_value, const Json& new_value, const RuleCursor& rules) {
-    if (!old_value.is_string()) {
-      const Rule* tolerance = is_number(old_value) ? rules.find(Action::tolerance) : nullptr;
-      return same_value(old_value, new_value) ||
-             (tolerance != nullptr && within_tolerance(old_value, new_value, *tolerance));
-    }
+    const Rule* tolerance = rules.find(Action::tolerance);
+    if (tolerance != nullptr && within_tolerance(old_value, new_value, *tolerance)) return true;
+    // An `expect` may hold a long number as the nearest double.
+    if (options_.subset && old_value.is_number_float()) return to_double(old_value) == to_double(new_value);
+    if (!old_value.is_string()) return same_value(old_value, new_value);
     const std::string& old_text = string_of(old_value);
     if (old_text == string_of(new_value) && find_id(old_text).empty()) return true;
     const Lens::Text new_read = lens_.read_text(Role::new_side, string_of(new_value), rules);
@@ -180,9 +194,12 @@ class Walker {
       const Rule* ignore = rules.at_key("failure").find(Action::ignore);
       if (ignore == nullptr) check(replies, "failure", rules);
       // A user's own data may hold that key beside others, and those must still be compared.
-      const bool is_all =
-          (failed.old_side && failed.new_side) || rules.at_key("failure").find(Action::ignore_presence) != nullptr;
+      const bool has_more = replies.old_side->size() > 1 || replies.new_side->size() > 1;
+      const bool is_all = (failed.old_side && failed.new_side && !has_more) ||
+                          rules.at_key("failure").find(Action::ignore_presence) != nullptr;
       if (!options_.subset && differences.size() == before && (ignore != nullptr || is_all)) return true;
+      // Of two failures, one may have got as far as a status.
+      if (failed.old_side && failed.new_side) check(replies, "status", rules);
     }
     // A probe's value may be the user's own data, where such keys mean nothing special.
     const Json& old_reply = *replies.old_side;
@@ -210,6 +227,96 @@ class Walker {
     return true;
   }
 
+  std::optional<Spelled> what_is_spelled_here() const {
+    const bool is_at_headers = trail_.back().key == "headers";
+    const bool is_grouped = section_ == Contract::state || section_ == Contract::effects;
+    if (is_at_headers && trail_.size() == (is_grouped ? 3 : 2)) return Spelled::reply_headers;
+    if (section_ != Contract::effects || trail_.size() < 2 || trail_.size() > 4) return std::nullopt;
+    const auto link = std::ranges::find(lens_.plan().links, trail_[1].key, &Link::name);
+    if (link == lens_.plan().links.end() || link->record == Link::Record::nothing) return std::nullopt;
+    if (link->protocol == Link::Protocol::http && is_at_headers) return Spelled::call_headers;
+    if (link->protocol != Link::Protocol::resp || trail_.size() == 4) return std::nullopt;
+    return trail_.size() == 2 ? Spelled::resp_calls : Spelled::resp_call;
+  }
+
+  // A walker whose findings are only counted.
+  Walker on_trial() const {
+    Walker trial(lens_, options_);
+    trial.trail_ = trail_;
+    trial.section_ = section_;
+    trial.is_partial_ = is_partial_;
+    trial.is_in_markup_ = is_in_markup_;
+    trial.on_trial_ = true;
+    trial.commit_ = false;
+    return trial;
+  }
+
+  void compare_objects_or_messages(Pair objects, const RuleCursor& rules) {
+    if (format_of_message(*objects.old_side) || (!options_.subset && format_of_message(*objects.new_side))) {
+      const size_t before = differences.size();
+      const bool by_document = compare_messages(objects, rules);
+      const Descent descent(*this, "body");
+      if (by_document) add_text_twins(before, at_key(objects, "body"), rules.at_key("body"));
+      return;
+    }
+    const auto decoded =
+        options_.subset ? with_expected_body_decoded(*objects.old_side, *objects.new_side) : std::nullopt;
+    compare_objects({decoded ? &*decoded : objects.old_side, objects.new_side}, rules);
+  }
+
+  // Gives whether it was their documents that were compared.
+  bool compare_messages(Pair messages, const RuleCursor& rules) {
+    const Pair bodies = at_key(messages, "body");
+    bool texts_agree = false;
+    if (bodies.old_side != nullptr && bodies.new_side != nullptr) {
+      Walker trial = on_trial();
+      const Descent descent(trial, "body");
+      trial.compare(bodies, rules.at_key("body"));
+      texts_agree = trial.found_ == 0;
+    }
+    const MessagesToCompare chosen = choose_what_to_compare(messages, rules, lens_, texts_agree);
+    const bool was_in_markup = std::exchange(is_in_markup_, chosen.by_document && is_markup(*chosen.by_document));
+    compare_objects({&chosen.values.old_side, &chosen.values.new_side}, rules, bodies.old_side != nullptr);
+    is_in_markup_ = was_in_markup;
+    return chosen.by_document.has_value();
+  }
+
+  bool compare_as_file(Pair texts, const RuleCursor& rules) {
+    if (options_.subset || rules.find(Action::literal) != nullptr || rules.find(Action::alias) != nullptr) return false;
+    if (texts.old_side->is_array() || texts.old_side->size() > 1 || same_value(*texts.old_side, *texts.new_side))
+      return false;
+    const auto messages = as_file_messages(lens_.plan(), path(), texts);
+    if (!messages) return false;
+    const size_t before = differences.size();
+    compare_messages({&messages->old_side, &messages->new_side}, rules);
+    add_text_twins(before, texts, rules);
+    return true;
+  }
+
+  // For the differences from `first` on that lie in a body, in whatever form.
+  void add_text_twins(size_t first, Pair texts, const RuleCursor& rules) {
+    if (texts.old_side == nullptr || texts.new_side == nullptr) return;
+    const size_t depth = trail_.size() - (holds_reply() ? 0 : 1);
+    std::shared_ptr<const Difference> twin;
+    for (Difference& difference : std::span(differences).subspan(first)) {
+      const PathStep& part = difference.path.at(depth);
+      if (part != PathStep("document") && part != PathStep("quirks") && part != PathStep("body")) continue;
+      if (!twin) twin = std::make_shared<Difference>(describe(texts, rules));
+      difference.as_text = twin;
+    }
+  }
+
+  void compare_members(Pair values, const std::string& key, const RuleCursor& rules) {
+    if (!is_in_markup_ || key != order_key) return compare_or_report_absence(values, rules);
+    if (values.old_side == nullptr || values.new_side == nullptr) return;
+    const PerSide<Json> orders = shared_order(values);
+    if (same_value(orders.old_side, orders.new_side)) return;
+    // One difference, however many elements have moved.
+    Walker trial = on_trial();
+    trial.compare_or_report_absence({&orders.old_side, &orders.new_side}, rules);
+    if (trial.found_ > 0) report({&orders.old_side, &orders.new_side}, rules);
+  }
+
   Entries list_members(Role role, const Json& object, const RuleCursor& rules) const {
     Entries entries;
     entries.reserve(object.size());
@@ -230,7 +337,8 @@ class Walker {
     return entry.key_ids.empty() ? entry.order : std::string_view(entry.order).substr(0, entry.order.find('\0'));
   }
 
-  void compare_objects(Pair objects, const RuleCursor& rules) {
+  // With `stands_for_text`, an `expect` was recorded with its body, and so holds all of its document and its quirks.
+  void compare_objects(Pair objects, const RuleCursor& rules, bool stands_for_text = false) {
     if (objects.old_side->size() == 1 && at_key(objects, "$base64").old_side != nullptr) {
       const Json old_bytes = lens_.canonical(Role::old_side, *objects.old_side, rules);
       if (!same_value(old_bytes, lens_.canonical(Role::new_side, *objects.new_side, rules))) report(objects, rules);
@@ -254,10 +362,13 @@ class Walker {
         commit_ = commit_ && !has_twin(old_members, old_at);
         pair_ids(old_at->key_ids, new_at->key_ids);
       }
+      const bool is_whole = stands_for_text && (*entry.key == "document" || *entry.key == "quirks");
+      const bool was_partial = std::exchange(is_partial_, is_partial_ && !is_whole);
       if (order <= 0 || !additive) {
-        compare_or_report_absence({order <= 0 ? old_at->value : nullptr, order >= 0 ? new_at->value : nullptr},
-                                  rules.at_key(*entry.key));
+        compare_members({order <= 0 ? old_at->value : nullptr, order >= 0 ? new_at->value : nullptr}, *entry.key,
+                        rules.at_key(*entry.key));
       }
+      is_partial_ = was_partial;
       commit_ = was_committing;
       if (order <= 0) ++old_at;
       if (order >= 0) ++new_at;
@@ -335,10 +446,7 @@ class Walker {
     std::vector<std::vector<size_t>> distances(count);
     for (size_t row = 0; row < count; ++row) {
       for (const size_t candidate : items.new_side) {
-        Walker trial(lens_, options_);
-        trial.trail_ = trail_;
-        trial.on_trial_ = true;
-        trial.commit_ = false;
+        Walker trial = on_trial();
         trial.compare_items(lists, rules, {items.old_side[row], candidate}, group);
         distances[row].push_back(trial.found_);
       }
@@ -355,6 +463,8 @@ class Walker {
   size_t found_ = 0;
   bool commit_ = true;
   bool on_trial_ = false;
+  bool is_partial_ = options_.subset;  // what the old value leaves out of an object is not compared
+  bool is_in_markup_ = false;
 };
 
 }  // namespace
@@ -369,6 +479,8 @@ std::vector<Difference> find_differences(Lens& lens, const RuleCursor& rules, Pe
         spell_out_literals(*observations[role], rules, options.subset ? &observations.old_side->value : nullptr);
     values[role] = spelled[role] ? &*spelled[role] : &observations[role]->value;
   }
+  const auto with_texts = options.subset ? std::nullopt : spell_out_probes(observations, values);
+  if (with_texts) values = {&with_texts->old_side, &with_texts->new_side};
   Walker walker(lens, options);
   walker.compare_observations(values, rules);
   return std::move(walker.differences);

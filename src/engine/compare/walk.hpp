@@ -11,6 +11,7 @@ struct Difference {
   PerSide<std::optional<Json>> values;
   bool decisive = false;
   PerSide<std::string> kinds;  // for a decisive one: each side's failure, status, exit code or error type
+  std::shared_ptr<const Difference> as_text;  // see Mismatch
 };
 
 struct WalkOptions {

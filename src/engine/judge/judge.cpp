@@ -41,6 +41,7 @@ Ruling Judge::consider(const Step& step) {
 
   std::vector<Mismatch> mismatches = find_mismatches(plan_, comparer_, step, settings_.only);
   if (!step.skipped && !settings_.only) ruling.compared = comparer_.compared();
+  keep_known_names(step, mismatches);
   if (crash) drop_what_a_crash_cut_off(mismatches, *crash);
 
   bool has_parted = false;
@@ -55,6 +56,25 @@ Ruling Judge::consider(const Step& step) {
   ruling.end = apply_excuses(step, std::move(mismatches));
   if (!ruling.end && has_parted) ruling.end = Parted{Parted::Cause::crash_inside_operation};
   return ruling;
+}
+
+// A finding that was stored as a difference between two bodies keeps its id, and what accepts it goes on doing so.
+void Judge::keep_known_names(const Step& step, std::vector<Mismatch>& mismatches) const {
+  BothSidesInput input(step, vars_, {&step.observations.old_side, &step.observations.new_side});
+  const auto is_known = [&](const Mismatch& mismatch) {
+    return member_or_null(story_.mismatch, "signature") == mismatch.signature.text() ||
+           excuse_for(mismatch, step, input);
+  };
+  std::set<std::shared_ptr<const Mismatch>> renamed;
+  std::vector<Mismatch> named;
+  for (Mismatch& mismatch : mismatches) {
+    if (!mismatch.as_text || !is_known(*mismatch.as_text)) {
+      named.push_back(std::move(mismatch));
+    } else if (renamed.insert(mismatch.as_text).second) {
+      named.push_back(*mismatch.as_text);
+    }
+  }
+  mismatches = std::move(named);
 }
 
 End Judge::consider_failed_start(Role failed) {

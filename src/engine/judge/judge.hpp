@@ -42,6 +42,7 @@ class Judge {
 
  private:
   std::optional<End> apply_excuses(const Step& step, std::vector<Mismatch> mismatches);
+  void keep_known_names(const Step& step, std::vector<Mismatch>& mismatches) const;
   std::optional<Excuse> excuse_for(const Mismatch& mismatch, const Step& step, BothSidesInput& input) const;
 
   const Plan& plan_;

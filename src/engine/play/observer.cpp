@@ -1,6 +1,7 @@
 #include "play/observer.hpp"
 
 #include "core/bytes.hpp"
+#include "documents/body.hpp"
 #include "plan/secrets.hpp"
 
 namespace ordeal {
@@ -24,24 +25,42 @@ bool is_blank(const Json& value) {
   return holds_null;
 }
 
+// A view that does not name the document is about the body. It must not get a second copy of what it takes out of that.
+std::optional<Json> look_through(const Query& view, const Json& value) {
+  const auto names = [&](std::string_view word) { return view.text().find(word) != std::string::npos; };
+  if (!format_of_message(value) || names("document") || names("quirks")) return view.project(value);
+  Json plain = value;
+  Json reading = take_reading(plain);
+  auto viewed = view.project(plain);
+  if (viewed) restore_reading(*viewed, std::move(reading), member_or_null(plain, "body"));
+  return viewed;
+}
+
 }  // namespace
 
-void Observer::observe(Observation& observation, Reply reply, const Step& step, const Call* call, bool with_probes) {
+void Observer::observe(Observation& observation, Reply reply, const Step& step, const Performed* performed,
+                       bool with_probes) {
   static const Path outcome_path{"outcome"};
   static const std::optional<Query> no_view;
+  const Call* call = performed != nullptr ? &performed->call : nullptr;
+  const auto take_yields = [&](const Json& seen) {
+    Json input = condition_input(seen, step, vars_);
+    if (!performed->args.empty()) input["event"]["args"] = performed->args;
+    yields_.take(*call, step.event, input);
+  };
   observation.outcome = reply.outcome;
   const bool yields = call != nullptr && !call->yields.empty();
   const bool yields_late = yields && std::ranges::any_of(call->yields, &Call::Yield::may_read_probes);
   // A probe may need the token that this very operation has yielded, and a yield what a probe shows. So yields are
   // taken from the reply at once, and again from the whole observation.
-  if (yields) yields_.take(*call, step.event, condition_input(object_of("outcome", reply.value), step, vars_));
+  if (yields) take_yields(object_of("outcome", reply.value));
   if (yields_late) unviewed_ = Json::object();
   place(observation, outcome_path, std::move(reply), call != nullptr ? call->view : no_view);
   side_.collect_effects(observation);
   if (const Json* effects = yields_late ? member(observation.value, "effects") : nullptr)
     unviewed_["effects"] = *effects;
   for (size_t at = 0; with_probes && at < plan_.probes.size(); ++at) ask(observation, plan_.probes[at], false);
-  if (yields_late) yields_.take(*call, step.event, condition_input(std::exchange(unviewed_, {}), step, vars_));
+  if (yields_late) take_yields(std::exchange(unviewed_, {}));
 }
 
 void Observer::ask(Observation& observation, const Probe& probe, bool again) {
@@ -88,7 +107,7 @@ bool Observer::add_late_effects(Observation& observation) {
 void Observer::place(Observation& observation, const Path& at, Reply reply, const std::optional<Query>& view) {
   if (!unviewed_.is_null()) slot_at(unviewed_, at) = reply.value;
   // A view that raises an error leaves the value whole: two errors must not pass for agreement.
-  auto projected = view && !reply.outcome.is_failure() ? view->project(reply.value) : std::nullopt;
+  auto projected = view && !reply.outcome.is_failure() ? look_through(*view, reply.value) : std::nullopt;
   if (!projected && reply.raw) {
     reply.raw->at.insert(reply.raw->at.begin(), at.begin(), at.end());
     observation.raw.push_back(std::move(*reply.raw));

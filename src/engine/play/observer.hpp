@@ -7,13 +7,19 @@
 
 namespace ordeal {
 
+// An operation as one side performed it.
+struct Performed {
+  const Call& call;
+  const Json& args;  // with this side's own value for each reference
+};
+
 // Turns what one side does into observations: effects, probes, views and yields.
 class Observer {
  public:
   Observer(const Plan& plan, Side& side, const Json& vars) : plan_(plan), side_(side), vars_(vars) {}
 
-  // Fills in `observation` once the event itself is done. `call` is null unless it was an operation.
-  void observe(Observation& observation, Reply reply, const Step& step, const Call* call, bool with_probes);
+  // Fills in `observation` once the event itself is done. `performed` is null unless it was an operation.
+  void observe(Observation& observation, Reply reply, const Step& step, const Performed* performed, bool with_probes);
   // Asks one probe, if this side has it.
   void ask(Observation& observation, const Probe& probe, bool again);
   // Adds the calls and notifications since recording was resumed. Gives whether there were any.

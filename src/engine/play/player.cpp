@@ -78,9 +78,9 @@ Step Player::perform(const Event& event, size_t number, bool ends_story) {
   return step;
 }
 
-void Player::observe(Role role, Step& step, Reply reply, const Call* call) {
-  const bool is_up = !active_.silence_side() && (call != nullptr || !reply.outcome.is(Failure::start));
-  observers_[role]->observe(step.observations[role], std::move(reply), step, call, settings_.with_probes && is_up);
+void Player::observe(Role role, Step& step, Reply reply, const Performed* performed) {
+  const bool is_up = !active_.silence_side() && (performed != nullptr || !reply.outcome.is(Failure::start));
+  observers_[role]->observe(step.observations[role], std::move(reply), step, performed, settings_.with_probes && is_up);
 }
 
 void Player::wait(Duration duration) {
@@ -121,7 +121,8 @@ void Player::perform_operation(Step& step) {
     const Deadline began = Clock::now();
     Reply reply = side.perform(call, resolved[role].args, observers_[role]->yields().last());
     if (role == lead()) step.took = Clock::now() - began;
-    observe(role, step, std::move(reply), &call);
+    const Performed performed{call, resolved[role].args};
+    observe(role, step, std::move(reply), &performed);
   });
   if (crash != nullptr) finish_crash(*crash);
 }

@@ -48,7 +48,7 @@ class Player {
 
  private:
   void for_each_side(const std::function<void(Role)>& work);
-  void observe(Role role, Step& step, Reply reply, const Call* call);
+  void observe(Role role, Step& step, Reply reply, const Performed* performed);
   void complete(Step& step);
   void perform_operation(Step& step);
   void change_faults(Step& step);

@@ -37,7 +37,7 @@ void add_numbers(const Schema& schema, const Json& value, std::vector<Json>& sim
   if (number < 0 && origin >= 0) simpler.push_back(nearest_number(schema, -number));
   for (const double scale : {2.0, 10.0, 100.0}) {
     const Json rounded = std::round(number * scale) / scale;
-    if (value.is_number_float() && to_text(rounded).size() < to_text(value).size()) simpler.push_back(rounded);
+    if (is_fractional(value) && to_text(rounded).size() < to_text(value).size()) simpler.push_back(rounded);
   }
 }
 

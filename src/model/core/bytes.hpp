@@ -20,8 +20,11 @@ Json bytes_to_json(std::string_view bytes);
 std::string json_to_bytes(const Json& value);
 
 std::string percent_encode(std::string_view text);
+// A `+` is a space. Text with a stray `%` is not encoded at all, and stays as it is.
 std::string percent_decode(std::string_view text);
 std::string to_lower(std::string_view text);
+// Without spaces and tabs at its ends.
+std::string_view trim_blanks(std::string_view text);
 void replace_all(std::string& text, std::string_view from, std::string_view to);
 
 // FNV-1a, spelled out because ids must be the same on every machine.

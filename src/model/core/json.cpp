@@ -1,22 +1,19 @@
 #include "core/json.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <unordered_map>
+
+#include "core/decimal.hpp"
 
 namespace ordeal {
 namespace {
 
 bool same_number(const Json& left, const Json& right) {
-  if (left.is_binary() && right.is_binary()) return left.get_binary() == right.get_binary();
-  // A long double holds every 64-bit integer exactly, which a double does not.
-  const auto widen = [](const Json& number) -> long double {
-    if (number.is_number_unsigned()) return static_cast<long double>(number.get<uint64_t>());
-    if (number.is_number_integer()) return static_cast<long double>(number.get<int64_t>());
-    return to_double(number);
-  };
-  if ((left.is_binary() && right.is_number_integer()) || (right.is_binary() && left.is_number_integer())) return false;
-  return widen(left) == widen(right);
+  if (left.is_binary() || right.is_binary()) return Decimal::of(left) == Decimal::of(right);
+  if (to_double(left) != to_double(right)) return false;
+  return std::abs(to_double(left)) < largest_exact_double || Decimal::of(left) == Decimal::of(right);
 }
 
 bool same_object(const Json::object_t& left, const Json::object_t& right) {
@@ -37,9 +34,14 @@ bool same_object(const Json::object_t& left, const Json::object_t& right) {
 
 }  // namespace
 
-Json long_integer(std::string_view digits) { return Json::binary(std::vector<uint8_t>(digits.begin(), digits.end())); }
+Json long_number(std::string_view digits) { return Json::binary(std::vector<uint8_t>(digits.begin(), digits.end())); }
 
 bool is_number(const Json& value) { return value.is_number() || value.is_binary(); }
+
+bool is_fractional(const Json& value) {
+  const auto is_mark = [](uint8_t letter) { return letter == '.' || letter == 'e' || letter == 'E'; };
+  return value.is_number_float() || (value.is_binary() && std::ranges::any_of(value.get_binary(), is_mark));
+}
 
 double to_double(const Json& number) {
   if (!number.is_binary()) return number.get<double>();

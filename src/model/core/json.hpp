@@ -8,14 +8,16 @@
 namespace ordeal {
 
 // Objects keep their order, because a request body or a stub's reply may be checksummed.
-// Its `==` minds that order and its `dump` knows no long integers: use `same_value` and `to_text`.
+// Its `==` minds that order and its `dump` knows no long numbers: use `same_value` and `to_text`.
 using Json = nlohmann::ordered_json;
 
 constexpr int max_json_depth = 200;
 
-// An integer past 64 bits is held as its digits, in the library's binary slot.
-Json long_integer(std::string_view digits);
+// A number that neither 64 bits nor a double can hold is kept as it was written, in the library's binary slot.
+Json long_number(std::string_view digits);
 bool is_number(const Json& value);
+// A number that is written with a point or an exponent.
+bool is_fractional(const Json& value);
 double to_double(const Json& number);
 
 // "null", "boolean", "number", "string", "array" or "object".

@@ -1,20 +1,29 @@
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <unordered_map>
 
+#include "core/decimal.hpp"
 #include "core/json_text.hpp"
 
 namespace ordeal {
 namespace {
 
-// The library's own builder has no depth limit, rounds long integers and is quadratic in an object's size.
+// The library's own builder has no depth limit, rounds long numbers and is quadratic in an object's size.
 class JsonBuilder {
  public:
+  explicit JsonBuilder(size_t most_levels) : most_levels_(most_levels) {}
+
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
   bool number_integer(int64_t value) { return add(value); }
   bool number_unsigned(uint64_t value) { return add(value); }
   bool number_float(double value, const std::string& text) {
-    return add(text.find_first_of(".eE") == std::string::npos ? long_integer(text) : Json(value));
+    constexpr size_t digits_in_any_double = 15;
+    const bool is_short = text.size() <= digits_in_any_double && std::isnormal(value);
+    const bool fits =
+        text.find_first_of(".eE") != std::string::npos && (is_short || Decimal::parse(text) == Decimal::of(value));
+    return add(fits ? Json(value) : long_number(text));
   }
   bool string(std::string& value) { return add(value); }
   static bool binary(Json::binary_t& /*value*/) { return false; }
@@ -35,6 +44,7 @@ class JsonBuilder {
       const auto found = level.index.find(name);
       slot_ = found == level.index.end() ? nullptr : &(members.begin() + found->second)->second;
     }
+    if (slot_ != nullptr) overwritten[name].push_back(std::move(*slot_));
     if (slot_ == nullptr) slot_ = &append_member(*level.value, name, nullptr);
     return true;
   }
@@ -47,6 +57,7 @@ class JsonBuilder {
   }
 
   Json root;
+  std::map<std::string, Json> overwritten;
   JsonError error{0, "nested more than " + std::to_string(max_json_depth) + " deep"};
 
  private:
@@ -66,13 +77,14 @@ class JsonBuilder {
   }
   bool open(Json empty) {
     levels_.push_back({&(next_slot() = std::move(empty)), {}});
-    return levels_.size() <= max_json_depth;
+    return levels_.size() <= most_levels_;
   }
   bool close() {
     levels_.pop_back();
     return true;
   }
 
+  size_t most_levels_;
   std::vector<Level> levels_;
   Json* slot_ = nullptr;
 };
@@ -122,18 +134,35 @@ class SpanFinder {
   size_t at_ = 0;
 };
 
+std::optional<Json> build_json(std::string_view text, JsonBuilder& builder) {
+  // The library takes a NUL for the end of its input, and would accept anything after one.
+  if (const size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    builder.error = {nul, "unexpected NUL byte"};
+    return std::nullopt;
+  }
+  if (Json::sax_parse(text.begin(), text.end(), &builder)) return std::move(builder.root);
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Json> parse_json(std::string_view text, JsonError* error) {
-  // The library takes a NUL for the end of its input, and would accept anything after one.
-  if (const size_t nul = text.find('\0'); nul != std::string_view::npos) {
-    if (error != nullptr) *error = {nul, "unexpected NUL byte"};
-    return std::nullopt;
-  }
-  JsonBuilder builder;
-  if (Json::sax_parse(text.begin(), text.end(), &builder)) return std::move(builder.root);
-  if (error != nullptr) *error = builder.error;
-  return std::nullopt;
+  JsonBuilder builder(max_json_depth);
+  auto value = build_json(text, builder);
+  if (!value && error != nullptr) *error = builder.error;
+  return value;
+}
+
+std::optional<Json> parse_json(std::string_view text, Json& overwritten) {
+  JsonBuilder builder(max_json_depth);
+  auto value = build_json(text, builder);
+  for (auto& [key, values] : builder.overwritten) append_member(overwritten, key, std::move(values));
+  return value;
+}
+
+std::optional<Json> parse_own_json(std::string_view text) {
+  JsonBuilder builder(size_t{4} * max_json_depth);
+  return build_json(text, builder);
 }
 
 const JsonSpan* JsonSpan::child(std::string_view name) const {

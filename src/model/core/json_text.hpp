@@ -13,8 +13,12 @@ struct JsonError {
   std::string message;
 };
 
-// Strict JSON. Long integers keep their digits, and the last of two equal keys wins.
+// Strict JSON. Numbers keep their digits, and the last of two equal keys wins.
 std::optional<Json> parse_json(std::string_view text, JsonError* error = nullptr);
+// The same. `overwritten` gets, for each key that an object has more than once, the list of the values that lost.
+std::optional<Json> parse_json(std::string_view text, Json& overwritten);
+// For text that ordeal wrote itself, around values that may be as deep as `parse_json` allows.
+std::optional<Json> parse_own_json(std::string_view text);
 
 std::string to_text(const Json& value);
 // Indented, but whatever fits on a line stays on one, so that a story reads one event a line.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -39,6 +40,9 @@ struct Mismatch {
   // For a missed `expect`: "old", "new" or "both", and what was expected.
   std::string side;
   std::optional<Json> expected;
+  // For one inside a document: the same as a difference between the two bodies. Findings and `accept` rules that name
+  // the body know it in this form.
+  std::shared_ptr<const Mismatch> as_text;
 
   // Where it was observed; never `recovery`, which depends on the story.
   Contract observed_in() const;

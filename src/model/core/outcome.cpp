@@ -21,7 +21,9 @@ Outcome Outcome::of_exit(int exit) { return {exit == 0, "exit " + std::to_string
 Outcome Outcome::of_failure(Failure failure) { return {false, failure_name(failure), failure}; }
 
 bool is_written_as_failure(const Json& value) {
-  return value.size() == 1 && member_or_null(value, "failure").is_string();
+  return member_or_null(value, "failure").is_string() &&
+         (value.size() == 1 ||
+          (value.begin().key() == "failure" && value.contains("status") && value.contains("headers")));
 }
 
 }  // namespace ordeal

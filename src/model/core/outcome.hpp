@@ -42,8 +42,8 @@ class Outcome {
   std::string kind_ = "ok";
 };
 
-// Whether a value is written as a failure is: {"failure": WHY}. This is for values that no driver vouches for, such as
-// an `expect` or what a `view` has made.
+// Whether a value is written as a failure is: {"failure": WHY}, and then the status and headers if an HTTP reply got
+// that far. This is for values that no driver vouches for, such as an `expect` or what a `view` has made.
 bool is_written_as_failure(const Json& value);
 
 }  // namespace ordeal

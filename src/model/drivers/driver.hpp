@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/duration.hpp"
 #include "core/observation.hpp"
 
 namespace ordeal {
@@ -24,9 +26,18 @@ struct ClientState {
     std::string name;
     std::string value;
     std::string path;
+    std::chrono::duration<double> expires;  // since 1970; a WallTime ends long before the year 9999
   };
   std::vector<Cookie> cookies;
+  std::function<WallTime()> time_of_day = WallTime::clock::now;  // as the service sees it
   Json notifications = Json::array();
+  bool may_get_pushes = false;  // on one connection, for a request on another
+
+  // A flood of them costs bounded memory.
+  void add_notification(Json notification) {
+    constexpr size_t most_notifications = 100'000;
+    if (notifications.size() < most_notifications) notifications.push_back(std::move(notification));
+  }
 };
 
 // One connection's protocol. It sees bytes, never sockets.
@@ -41,7 +52,23 @@ class Codec {
   // What the protocol itself must send in answer to the bytes that were decoded, such as a pong or the next step of a
   // handshake. It is asked after every `decode`.
   virtual std::string take_answer() { return {}; }
+  // The time is up: the failure, with whatever has come of the reply.
+  virtual Reply time_out(bool /*is_still_arriving*/) { return Reply::failed(Failure::timeout); }
   virtual bool keeps_connection() const { return true; }
+
+  // If not, bytes between requests are a farewell, and the connection is dropped.
+  virtual bool speaks_unasked() const { return true; }
+  // Takes bytes that have come while no request was out.
+  virtual void decode_unasked(std::string_view bytes) { decode(bytes); }
+
+  // Whether the request may go again on a new connection, after a kept one has closed in place of a reply.
+  enum class Repeat { never, if_unread, always };
+  virtual Repeat may_repeat() const { return Repeat::never; }
+
+  // Whether bytes that must not be there may follow the last reply, so that it pays to read the connection to its end.
+  virtual bool may_overrun() const { return false; }
+  // Notes any such bytes in the reply. `later` is what that reading gave.
+  virtual void check_overrun(Reply& /*reply*/, std::string_view /*later*/) {}
 };
 
 // Something wrong with a `send`; `key` is empty when it is the whole of it.
@@ -56,12 +83,14 @@ struct Driver {
   std::string name;
   Transport transport = Transport::socket;
   std::vector<std::string> send_keys;
+  std::vector<std::string> stream_keys;  // more of them, for an operation with a `stream`
   std::vector<SendProblem> (*check)(const Json& send) = nullptr;
   Escape (*escape_for)(std::string_view key) = nullptr;  // null: nothing is escaped
   std::unique_ptr<Codec> (*make_codec)(ClientState& client) = nullptr;
   Json ping;  // if not null, a side is ready when this succeeds
   // Commands change what the connection means (MULTI, SELECT), so probes get one of their own.
   bool probes_apart = false;
+  bool notifies = false;  // the service may send notifications, which are `.effects.events`
 };
 
 const Driver* find_driver(std::string_view name);

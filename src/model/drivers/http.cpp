@@ -1,132 +1,100 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "core/bytes.hpp"
-#include "core/json_text.hpp"
-#include "drivers/cookies.hpp"
-#include "drivers/driver.hpp"
-#include "drivers/http_message.hpp"
+#include "documents/body.hpp"
+#include "drivers/http_call.hpp"
+#include "drivers/http_reader.hpp"
 
 namespace ordeal {
 namespace {
-
-using HeaderList = std::vector<std::pair<std::string, std::string>>;
-
-std::string encode_form(const Json& fields) {
-  if (!fields.is_object()) return to_plain_text(fields);
-  std::string text;
-  const auto add = [&](const std::string& name, const Json& value) {
-    text.append(text.empty() ? "" : "&").append(percent_encode(name)).append("=");
-    text += percent_encode(json_to_bytes(value));
-  };
-  for (const auto& [name, value] : fields.items()) {
-    if (!value.is_array()) add(name, value);
-    for (size_t at = 0; value.is_array() && at < value.size(); ++at) add(name, value[at]);
-  }
-  return text;
-}
-
-// What a plan spells out may hold a space or an accent, which no request line can.
-std::string encode_target(std::string_view path) {
-  std::string target;
-  for (const char letter : path) {
-    const auto byte = static_cast<unsigned char>(letter);
-    target += byte <= ' ' || byte >= 0x7f ? percent_encode({&letter, 1}) : std::string(1, letter);
-  }
-  return target;
-}
-
-void set_header(HeaderList& headers, const std::string& name, const Json& value) {
-  std::erase_if(headers, [lower = to_lower(name)](const auto& header) { return to_lower(header.first) == lower; });
-  if (!value.is_null()) headers.emplace_back(name, json_to_bytes(value));
-}
-
-void set_headers(HeaderList& headers, const Json& more) {
-  if (!more.is_object()) return;
-  for (const auto& [name, value] : more.items()) set_header(headers, name, value);
-}
 
 class HttpCodec : public Codec {
  public:
   explicit HttpCodec(ClientState& client) : client_(client) {}
 
   std::string encode(const Json& send) override {
-    const auto [method, target] = request_line(send);
-    path_ = target.substr(0, target.find('?'));
-    HeaderList headers{{"Host", client_.host}};
-    std::optional<std::string> body;
-    if (const Json* json = member(send, "body")) {
-      body = to_text(*json);
-      headers.emplace_back("Content-Type", "application/json");
-    } else if (const Json* form = member(send, "form")) {
-      body = encode_form(*form);
-      headers.emplace_back("Content-Type", "application/x-www-form-urlencoded");
-    } else if (const Json* text = member(send, "text")) {
-      body = json_to_bytes(*text);
-      headers.emplace_back("Content-Type", "text/plain; charset=utf-8");
-    } else if (method == "POST" || method == "PUT" || method == "PATCH") {
-      body = "";
-    }
-    if (body) headers.emplace_back("Content-Length", std::to_string(body->size()));
-    if (std::string cookies = cookies_for(client_, path_); !cookies.empty()) headers.emplace_back("Cookie", cookies);
-    set_headers(headers, client_.headers);
-    set_headers(headers, member_or_null(send, "headers"));
-
-    std::string bytes = fmt::format("{} {} HTTP/1.1\r\n", method, target);
-    for (const auto& [name, value] : headers) bytes.append(name).append(": ").append(value).append("\r\n");
-    reader_.begin(method == "HEAD" ? HttpReader::Kind::response_to_head : HttpReader::Kind::response);
-    return bytes.append("\r\n").append(body.value_or(""));
+    call_.emplace(send, client_);
+    has_no_body_ = may_overrun_ = false;
+    reader_.begin(call_->method() == "HEAD" ? HttpReader::Kind::response_to_head : HttpReader::Kind::response);
+    return call_->bytes();
   }
 
   std::optional<Reply> decode(std::string_view bytes) override { return to_reply(reader_.feed(bytes)); }
   std::optional<Reply> decode_end() override { return to_reply(reader_.feed_end()); }
-  bool keeps_connection() const override { return keep_alive_; }
 
- private:
-  static std::pair<std::string, std::string> request_line(const Json& send) {
-    if (!send.is_object()) {
-      const std::string line = to_plain_text(send);
-      const size_t space = line.find(' ');
-      return {line.substr(0, space), encode_target(line.substr(space + 1))};
-    }
-    const Json* method = member(send, "method");
-    std::string target = encode_target(to_plain_text(member_or_null(send, "path")));
-    if (const Json* query = member(send, "query"); query != nullptr && !query->empty()) {
-      target += (target.find('?') == std::string::npos ? "?" : "&") + encode_target(encode_form(*query));
-    }
-    return {method != nullptr ? to_plain_text(*method) : "GET", target};
+  Reply time_out(bool is_still_arriving) override {
+    const HttpMessage* so_far = reader_.so_far();
+    if (so_far == nullptr) return Reply::failed(Failure::timeout);
+    Reply reply = call_->unfinished(Failure::timeout, *so_far);
+    if (is_still_arriving) add_quirk(reply.value, std::string(still_arriving_quirk), true);
+    return reply;
   }
 
+  bool keeps_connection() const override { return keep_alive_; }
+  bool speaks_unasked() const override { return false; }
+
+  Repeat may_repeat() const override {
+    if (!reader_.received().empty()) return Repeat::never;
+    const std::string& method = call_->method();
+    return method == "GET" || method == "HEAD" || method == "OPTIONS" ? Repeat::always : Repeat::if_unread;
+  }
+
+  bool may_overrun() const override { return may_overrun_; }
+
+  void check_overrun(Reply& reply, std::string_view later) override {
+    if (!has_no_body_) return;
+    // A farewell, such as a 408, is no body.
+    const std::string extra = std::string(reader_.extra_bytes()).append(later);
+    if (!extra.empty() && !extra.starts_with("HTTP/1.")) add_quirk(reply.value, "stray_body", true);
+  }
+
+ private:
   std::optional<Reply> to_reply(const std::optional<HttpMessage>& message) {
-    keep_alive_ = message && message->keep_alive && message->status != 101 && !reader_.has_extra_bytes();
-    if (!reader_.error().empty()) return Reply::failed(Failure::malformed, "bad HTTP reply: " + reader_.error());
-    if (!message) return std::nullopt;
-    auto body = message->decoded_body();
-    if (!body) return Reply::failed(Failure::malformed, "the compressed body is broken or too large");
-    for (const auto& [name, value] : message->headers) {
-      if (name == "set-cookie") store_cookie(client_, value, path_);
+    keep_alive_ = message && message->keep_alive && message->status != 101 && reader_.extra_bytes().empty();
+    if (!reader_.error().empty()) {
+      const std::string why = "bad HTTP reply: " + reader_.error();
+      const HttpMessage* so_far = reader_.so_far();
+      return so_far != nullptr ? call_->unfinished(Failure::malformed, *so_far, why)
+                               : Reply::failed(Failure::malformed, why);
     }
-    Reply reply{.outcome = Outcome::of_status(message->status)};
-    append_member(reply.value, "status", message->status);
-    append_member(reply.value, "headers", message->headers_to_json({"date", "server"}));
-    auto json = message->parse_body(*body);
-    append_member(reply.value, "body", json ? std::move(*json) : bytes_to_json(*body));
-    if (json) reply.raw = RawJson{{"body"}, std::move(*body)};
-    return reply;
+    if (!message) return std::nullopt;
+    has_no_body_ = call_->method() == "HEAD" || message->status == 204 || message->status == 304;
+    const std::string length = message->header_text("content-length");
+    const bool announces_body = (!length.empty() && length != "0") || message->header("transfer-encoding") != nullptr;
+    // Looking costs the connection, and a plain 204 is too common for that.
+    may_overrun_ = has_no_body_ && (message->status != 204 || announces_body);
+    return call_->reply_to(*message);
   }
 
   ClientState& client_;
   HttpReader reader_;
-  std::string path_;
+  std::optional<HttpCall> call_;
   bool keep_alive_ = true;
+  bool has_no_body_ = false;
+  bool may_overrun_ = false;
 };
+
+std::vector<SendProblem> check_stream_keys(const Json& send) {
+  std::vector<SendProblem> problems;
+  for (const char* key : {"websocket", "duplex", "close"}) {
+    if (const Json* flag = member(send, key); flag != nullptr && *flag != true)
+      problems.push_back({key, fmt::format("`{}` must be true, or left out", key)});
+  }
+  if ((send.contains("message") || send.contains("close")) && send.size() > 1)
+    problems.push_back({"", "`message` and `close` each stand alone"});
+  if (send.contains("websocket") &&
+      send.count("duplex") + send.count("body") + send.count("form") + send.count("text") > 0)
+    problems.push_back({"websocket", "a WebSocket opens with no body; send a `message` afterwards"});
+  return problems;
+}
 
 std::vector<SendProblem> check_http_send(const Json& send) {
   static const RE2 line(R"((?s)\{\{.*|[A-Z-]+ (/|\*|\{\{|https?://).*)");
   static const RE2 path(R"((?s)(/|\*|\{\{|https?://).*)");
   if (send.is_string() && RE2::FullMatch(string_of(send), line)) return {};
   if (!send.is_object()) return {{"", R"(an HTTP request is "METHOD /path" or {"method", "path", ...})"}};
-  std::vector<SendProblem> problems;
+  std::vector<SendProblem> problems = check_stream_keys(send);
+  if (send.contains("message") || send.contains("close")) return problems;
   const Json* target = member(send, "path");
   if (target == nullptr) {
     problems.push_back({"", "an HTTP request needs a `path`"});
@@ -154,6 +122,7 @@ Driver http_driver() {
   return {
       .name = "http",
       .send_keys = {"method", "path", "query", "headers", "body", "form", "text"},
+      .stream_keys = {"websocket", "duplex", "message", "close"},
       .check = check_http_send,
       .escape_for =
           [](std::string_view key) {

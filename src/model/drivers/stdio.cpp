@@ -3,8 +3,8 @@
 #include "core/bytes.hpp"
 #include "core/diagnostic.hpp"
 #include "core/json_text.hpp"
+#include "documents/body.hpp"
 #include "drivers/driver.hpp"
-#include "drivers/parse_once.hpp"
 
 namespace ordeal {
 namespace {
@@ -45,6 +45,8 @@ class StdioCodec : public Codec {
     return Reply::failed(Failure::malformed, "stdout grew past the reply limit without an answer");
   }
 
+  std::string take_answer() override { return std::exchange(answer_, {}); }
+
  private:
   static Reply broken(std::string_view line, std::string_view why) {
     return Reply::failed(Failure::malformed, fmt::format("{}: {}", why, first_characters(line, 200)));
@@ -52,25 +54,45 @@ class StdioCodec : public Codec {
 
   std::optional<Reply> read_line(std::string_view line) {
     if (line.find_first_not_of(" \t\r") == std::string_view::npos) return std::nullopt;
-    auto message = parse_once(line);
-    if (!message || !message->is_object()) {
+    auto parsed = parse_as(Format::json, line);
+    Json* message = parsed ? &parsed->value : nullptr;
+    if (message == nullptr || !message->is_object()) {
       return broken(line, "stdout carries only JSON-RPC messages, one a line (print to stderr), but got");
     }
     const Json* id = member(*message, "id");
-    if (id == nullptr && message->contains("method")) {
-      message->erase("jsonrpc");
-      client_.notifications.push_back(std::move(*message));
+    if (message->contains("method") &&
+        (id == nullptr || (!message->contains("result") && !message->contains("error")))) {
+      take_request(std::move(*message));
       return std::nullopt;
     }
     if (id != nullptr && id->is_number_unsigned() && id->get<uint64_t>() > answered_ && id->get<uint64_t>() < id_) {
       return std::nullopt;  // late, for a request that was given up
     }
-    if (id == nullptr || !same_value(*id, id_)) return broken(line, fmt::format("expected the id {}, but got", id_));
+    const Json& error = member_or_null(*message, "error");
+    // A server that could not read a request does not know its id.
+    const bool is_unread = id != nullptr && id->is_null() && error.is_object();
+    if (!is_unread && (id == nullptr || !same_value(*id, id_)))
+      return broken(line, fmt::format("expected the id {}, but got", id_));
     answered_ = id_;
-    if (const Json& error = member_or_null(*message, "error"); error.is_object()) return read_error(error);
+    if (error.is_object()) return read_error(error);
     Json* result = member(*message, "result");
     if (result == nullptr) return broken(line, "a reply needs a `result` or an `error` object, but got");
-    return Reply{object_of("value", std::move(*result)), Outcome(), RawJson{{"value"}, std::string(line), "result"}};
+    Reply reply{object_of("value", std::move(*result)), Outcome(), RawJson{{"value"}, std::string(line), "result"}};
+    if (Json* repeated = member(parsed->quirks, "duplicate_keys"))
+      add_quirk(reply.value, "duplicate_keys", std::move(*repeated));
+    return reply;
+  }
+
+  // ordeal has no methods. It says so to a request, or the service might wait for ever.
+  void take_request(Json message) {
+    if (const Json& id = member_or_null(message, "id"); !id.is_null()) {
+      answer_ += fmt::format(R"({{"jsonrpc":"2.0","id":{},"error":{{"code":-32601,"message":"Method not found"}}}})"
+                             "\n",
+                             to_text(id));
+    }
+    message.erase("jsonrpc");
+    message.erase("id");
+    client_.notifications.push_back(std::move(message));
   }
 
   static Reply read_error(const Json& error) {
@@ -84,6 +106,7 @@ class StdioCodec : public Codec {
 
   ClientState& client_;
   std::string buffer_;
+  std::string answer_;
   size_t searched_ = 0;
   size_t received_ = 0;
   uint64_t id_ = 0;
@@ -103,7 +126,8 @@ Driver stdio_driver() {
       .transport = Driver::Transport::pipes,
       .send_keys = {"method", "params"},
       .check = check_stdio_send,
-      .make_codec = [](ClientState& client) -> std::unique_ptr<Codec> { return std::make_unique<StdioCodec>(client); }};
+      .make_codec = [](ClientState& client) -> std::unique_ptr<Codec> { return std::make_unique<StdioCodec>(client); },
+      .notifies = true};
 }
 
 }  // namespace ordeal

@@ -98,7 +98,7 @@ Json number_schema(const Parts& parts, const std::string& type) {
   Json schema = object_of("type", type);
   copy_bound(parts, "minimum", "exclusiveMinimum", 1, schema);
   copy_bound(parts, "maximum", "exclusiveMaximum", -1, schema);
-  const auto fits = [&](const Json& value) { return type == "number" ? value.is_number() : value.is_number_integer(); };
+  const auto fits = [&](const Json& value) { return type == "number" ? is_number(value) : value.is_number_integer(); };
   if (const Json step = as_number(parts.first("multipleOf")); fits(step) && to_double(step) > 0)
     schema["multipleOf"] = step;
   if (schema.size() > 2) {

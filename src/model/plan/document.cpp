@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/bytes.hpp"
+#include "core/charset.hpp"
 #include "plan/syntax.hpp"
 
 namespace ordeal {
@@ -13,23 +14,10 @@ constexpr size_t most_warnings = 10;
 constexpr size_t longest_quoted_line = 65536;
 
 std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t at) -> char32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first * 256U + second : second * 256U + first;
-  };
-  std::string text;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t character = unit(at);
-    if (character >= 0xD800 && character < 0xDC00 && at + 3 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      character = 0x10000 + ((character - 0xD800) << 10U) + (unit(at) & 0x3FFU);
-    }
-    append_utf8(text, character);
-  }
-  // Half a character, like half a pair, gives text that is not UTF-8. A lone newline is what `echo >>` adds.
-  if (bytes.size() % 2 != 0 && bytes.back() != '\n') text += '\xFF';
-  return text;
+  if (bytes.size() % 2 != 0 && bytes.back() == '\n') bytes.remove_suffix(1);  // as `echo >>` adds it
+  const Transcoded read = to_utf8(bytes, big_endian ? "UTF-16BE" : "UTF-16LE").value_or(Transcoded{.bytes_left = 1});
+  // What is no character becomes a byte that is not UTF-8, which is then reported at its place.
+  return read.bytes_left == 0 ? read.text : read.text + '\xFF';
 }
 
 std::string decode_text(std::string_view bytes) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/bytes.hpp"
+#include "core/decimal.hpp"
 #include "core/story.hpp"
 
 namespace ordeal {
@@ -173,10 +174,9 @@ Field Field::patched(const Field& patch, Storage& storage) const {
 }
 
 Json whole_if_exact(const Json& value) {
-  constexpr double largest_exact = 0x1p53;
   if (!value.is_number_float()) return value;
   const auto number = value.get<double>();
-  if (number != std::floor(number) || std::abs(number) >= largest_exact) return value;
+  if (number != std::floor(number) || std::abs(number) >= largest_exact_double) return value;
   return number < 0 ? Json(static_cast<int64_t>(number)) : Json(static_cast<uint64_t>(number));
 }
 

@@ -34,6 +34,7 @@ void read_probes(PlanReading& reading, const Field& root) {
       probe.complain_of_key(fmt::format("`.effects.{}` already holds the calls on that link", probe.key()));
     }
   }
+  add_stream_probes(reading, root);
 }
 
 void read_story_settings(Plan& plan, const Field& field) {

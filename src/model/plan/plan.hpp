@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/story.hpp"
+#include "documents/format.hpp"
 #include "faults/kind.hpp"
 #include "plan/rule.hpp"
 #include "plan/schema.hpp"
@@ -106,6 +107,7 @@ struct Call {
   std::optional<Query> view;
   std::vector<Yield> yields;
   std::string connection;
+  std::string stream;  // if not empty, its sends open that stream, go on it or close it
 };
 
 struct Operation : Choice {
@@ -126,10 +128,12 @@ struct Fault : Choice {
 };
 
 struct ProbeSource {
-  enum class Kind { send, run, file, tree, tail, keyspace };
+  enum class Kind { send, run, file, tree, tail, keyspace, stream };
 
   Kind kind = Kind::send;
   Template what;
+  std::string stream;
+  std::optional<Format> format;  // the value is then a message, whose body is the file or the output
   std::optional<Query> view;
 };
 
@@ -137,6 +141,7 @@ struct Probe {
   Path at;  // its place in an observation
   PerSide<std::optional<ProbeSource>> sources;
   Duration settle{};
+  std::optional<Format> named_format;  // by the ending of its file's name, where the value is just the text
 
   std::string label() const { return format_path(at).substr(1); }
 };

@@ -29,12 +29,15 @@ Call read_call(PlanReading& reading, const Field& operation, Role role) {
   const Program& program = reading.plan.programs[role];
   const std::vector<std::string> args = keys_of(operation["args"]);
   const bool over_pipes = program.driver != nullptr && program.driver->transport == Driver::Transport::pipes;
+  const std::string stream = operation["stream"].text();
+  if (operation["stream"] && (stream.empty() || (program.driver != nullptr && program.driver->stream_keys.empty())))
+    operation["stream"].complain("`stream` is a name, and is for the http driver");
   const auto read_send = [&](const Field& send) {
     return over_pipes ? default_method_call(reading, operation, send, args)
-                      : reading.templates.read_send(send, program.driver, args);
+                      : reading.templates.read_send(send, program.driver, args, !stream.empty());
   };
 
-  Call call{.connection = operation["connection"].text()};
+  Call call{.connection = operation["connection"].text(), .stream = stream};
   const Field sender = own["send"] || own["steps"] ? own : operation;
   const bool may_omit = over_pipes || program.driver == nullptr;
   if (sender["steps"] || !may_omit) sender.exactly_one_of({"send", "steps"});
@@ -68,8 +71,8 @@ Operation read_operation(PlanReading& reading, const Field& field) {
   visit_schemas(*operation.args, [&](const Schema& schema) {
     if (schema.kind == Schema::Kind::from) operation.takes.insert(schema.name);
   });
-  if (field.expect_keys({"args", "send", "steps", "await", "yields", "when", "weight", "connection", "view", "refused",
-                         "old", "new"})) {
+  if (field.expect_keys({"args", "send", "steps", "await", "yields", "when", "weight", "connection", "stream", "view",
+                         "refused", "old", "new"})) {
     operation.refused = field["refused"].flag();
     for (const Role role : both_roles) operation.calls[role] = read_call(reading, field, role);
   }

@@ -112,7 +112,7 @@ std::string implied_type(const Field& field) {
   if (field["items"] || field["prefixItems"]) return "array";
   if (field["pattern"] || field["format"] || field["minLength"] || field["maxLength"]) return "string";
   if (!field["minimum"] && !field["maximum"]) return {};
-  return field["minimum"].json().is_number_float() || field["maximum"].json().is_number_float() ? "number" : "integer";
+  return is_fractional(field["minimum"].json()) || is_fractional(field["maximum"].json()) ? "number" : "integer";
 }
 
 void read_type_name(PlanReading& reading, const Field& holder, const Field& name_field, Schema& schema) {

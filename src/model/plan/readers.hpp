@@ -39,6 +39,8 @@ void read_choice(PlanReading& reading, const Field& field, Choice& choice);
 Operation read_operation(PlanReading& reading, const Field& field);
 Fault read_fault(PlanReading& reading, const Field& field);
 Probe read_probe(PlanReading& reading, const Field& field, Path at);
+// Gives each stream that no probe names one of its own, so that no message goes unseen.
+void add_stream_probes(PlanReading& reading, const Field& root);
 
 // With a plan, the names in them are checked too.
 Rules read_rules(const Field& field, const Plan* plan);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/path.hpp"
-#include "plan/query.hpp"
+#include "jq/query.hpp"
 
 namespace re2 {
 class RE2;

@@ -16,7 +16,7 @@ bool size_fits(const Schema& schema, size_t size) {
 }
 
 bool number_fits(const Schema& schema, const Json& value) {
-  if (!is_number(value) || (schema.kind == Schema::Kind::integer && value.is_number_float())) return false;
+  if (!is_number(value) || (schema.kind == Schema::Kind::integer && is_fractional(value))) return false;
   long double number = to_double(value);
   if (value.is_number_integer()) {
     number = value.is_number_unsigned() ? static_cast<long double>(value.get<uint64_t>())

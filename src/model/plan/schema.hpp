@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/query.hpp"
+#include "jq/query.hpp"
 
 namespace re2 {
 class RE2;

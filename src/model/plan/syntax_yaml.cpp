@@ -111,7 +111,7 @@ class YamlConverter {
       JsonSpan child = take_key();
       const bool is_blank = tokens_[next_].kind == TokenKind::null;
       Json value = convert(child, depth);
-      // yaml-cpp places a missing value at whatever comes after it.
+      // A missing value has no place of its own.
       if (is_blank) std::tie(child.begin, child.end) = std::pair(child.key_begin, child.key_end);
       if (child.key != "<<") {
         append_member(object, child.key, std::move(value));

@@ -71,9 +71,16 @@ Template TemplateReader::read_text(std::string_view text, const Field& field, co
   return Template::of_text(read_pieces(text, field, context), context.escape);
 }
 
-Template TemplateReader::read_send(const Field& field, const Driver* driver, std::vector<std::string> args) {
+Template TemplateReader::read_send(const Field& field, const Driver* driver, std::vector<std::string> args,
+                                   bool on_stream) {
   if (driver == nullptr || !field) return {};
-  if (field.json().is_object() && !driver->send_keys.empty()) field.expect_keys(driver->send_keys);
+  std::vector<std::string> known = driver->send_keys;
+  for (const std::string& key : driver->stream_keys) {
+    if (on_stream || field[key]) known.push_back(key);
+    if (!on_stream && field[key])
+      field[key].complain_of_key(fmt::format("`{}` is for an operation that has a `stream`", key));
+  }
+  if (field.json().is_object() && !known.empty()) field.expect_keys(known);
   for (const auto& [key, message] : driver->check(field.json())) (key.empty() ? field : field[key]).complain(message);
   Context context{.args = std::move(args)};
   if (driver->escape_for == nullptr) return read(field, context);

@@ -23,7 +23,8 @@ class TemplateReader {
   // `text` comes from the file that `field` names.
   Template read_text(std::string_view text, const Field& field, const Context& context);
   // A `send`, checked and escaped as its driver wants. A null driver has been complained of already.
-  Template read_send(const Field& field, const Driver* driver, std::vector<std::string> args = {});
+  Template read_send(const Field& field, const Driver* driver, std::vector<std::string> args = {},
+                     bool on_stream = false);
   Template read_command(const Field& field, std::vector<std::string> args = {});
   Json read_fixed(const Field& field);
   // The same for a value that stories and reports will hold. A secret becomes its label, and braces round any other

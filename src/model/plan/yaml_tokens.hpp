@@ -21,7 +21,7 @@ struct YamlError {
   std::string hint;
 };
 
-// Throws YamlError. yaml-cpp's own tree would take several times the memory, and set no limit to it.
+// Throws YamlError. libfyaml's own tree would take several times the memory, and set no limit to it.
 std::vector<YamlToken> read_yaml_tokens(const std::string& text);
 
 }  // namespace ordeal

@@ -9,6 +9,7 @@
 #include "report/pane.hpp"
 #include "report/summary.hpp"
 #include "report/terminal.hpp"
+#include "report/text_diff.hpp"
 #include "report/wording.hpp"
 #include "report_page.hpp"
 
@@ -40,7 +41,15 @@ Json difference_view(const Mismatch& mismatch) {
   const auto shown = [&](const std::optional<Json>& value) {
     return describe_value(value ? std::optional(abridge(*value, most_bytes)) : std::nullopt);
   };
+  Json diff = Json::array();
+  for (const DiffLine& line : diff_of(mismatch)) {
+    constexpr std::array kinds{"same", "old", "new", "faint"};
+    diff.push_back({{"kind", kinds.at(static_cast<size_t>(line.kind))},
+                    {"number", line.number},
+                    {"parts", Json::array({line.before, line.changed, line.after})}});
+  }
   return {{"path", format_path(mismatch.path)},
+          {"diff", std::move(diff)},
           {"old", shown(mismatch.values.old_side)},
           {"new", shown(mismatch.values.new_side)},
           {"expected", mismatch.side.empty() ? "" : shown(mismatch.expected)}};

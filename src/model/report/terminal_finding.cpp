@@ -4,6 +4,7 @@
 #include "core/json_text.hpp"
 #include "report/summary.hpp"
 #include "report/terminal.hpp"
+#include "report/text_diff.hpp"
 #include "report/wording.hpp"
 
 namespace ordeal {
@@ -52,9 +53,40 @@ PerSide<std::string> focus_on_difference(PerSide<std::string> texts) {
   return texts;
 }
 
+// Colours may be off, so carets mark the changed part.
+void write_diff(Page& page, const std::vector<DiffLine>& diff) {
+  page.line("    - old, + new", Style::faint);
+  for (const DiffLine& line : diff) {
+    if (line.kind == DiffLine::Kind::left_out) {
+      page.line(fmt::format("    {:>7} ({})", "...", line.before), Style::faint);
+      continue;
+    }
+    const bool is_same = line.kind == DiffLine::Kind::same;
+    const bool is_old = line.kind == DiffLine::Kind::removed;
+    const std::string lead = fmt::format("    {} {:>5} ", is_same ? ' ' : is_old ? '-' : '+', line.number);
+    const std::string text = line.before + line.changed + line.after;
+    const bool is_marked = !is_same && line.changed != text;
+    const std::string marks = !is_marked ? ""
+                                         : std::string(count_characters(line.before), ' ') +
+                                               std::string(std::max<size_t>(count_characters(line.changed), 1), '^');
+    const size_t room = Page::width - lead.size();
+    std::string_view rest = text;
+    for (size_t done = 0; done == 0 || !rest.empty(); done += room) {
+      const std::string_view part = first_characters(rest, room);
+      rest.remove_prefix(part.size());
+      page.line((done == 0 ? lead : std::string(lead.size(), ' ')) + std::string(part), is_same  ? Style::faint
+                                                                                        : is_old ? Style::red
+                                                                                                 : Style::green);
+      const std::string under = marks.substr(std::min(done, marks.size()), room);
+      if (under.ends_with('^')) page.line(std::string(lead.size(), ' ') + under, Style::bold);
+    }
+  }
+}
+
 void write_values(Page& page, const Mismatch& mismatch, const PerSide<bool>& ran) {
   constexpr size_t most_lines = 8;
   page.paragraph("  ", format_path(mismatch.path));
+  if (const std::vector<DiffLine> diff = diff_of(mismatch); !diff.empty()) return write_diff(page, diff);
   const auto texts =
       focus_on_difference({describe_value(mismatch.values.old_side), describe_value(mismatch.values.new_side)});
   if (!mismatch.side.empty())

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "io/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "io/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "io/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 

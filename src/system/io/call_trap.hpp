@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "io/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 

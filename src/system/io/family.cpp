@@ -11,8 +11,8 @@
 #include <memory>
 #include <sstream>
 
-#include "io/descriptor.hpp"
 #include "io/process_table.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 namespace {

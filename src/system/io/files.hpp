@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 

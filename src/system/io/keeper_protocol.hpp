@@ -2,14 +2,16 @@
 
 #include <cstdint>
 
+#include "os/self_copy.hpp"
+
 // A keeper is a second copy of this program that parents one service at a time. As a subreaper it inherits
 // whatever that service leaves behind, daemons included, and it kills them all when told to or when its channel
 // closes. So nothing survives ordeal, even after SIGKILL.
 namespace ordeal::keeper {
 
-// Set in a keeper's environment. Its channel is descriptor 3.
+// Set in a keeper's environment.
 constexpr const char* marker = "ORDEAL_KEEPER";
-constexpr int channel = 3;
+constexpr int channel = SelfCopy::channel_number;
 
 struct Request {
   enum class Kind : int32_t { start, terminate, terminate_shell, pause, resume, kill };

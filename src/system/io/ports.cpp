@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/diagnostic.hpp"
-#include "io/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 namespace {

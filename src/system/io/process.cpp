@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -28,20 +27,8 @@ namespace bp = boost::process::v2;
 using keeper::Notice;
 using keeper::Request;
 
-struct Process::Keeper {
-  Keeper(Descriptor own_channel, pid_t own_pid) : channel(std::move(own_channel)), pid(own_pid) {}
-  Keeper(const Keeper&) = delete;
-  Keeper& operator=(const Keeper&) = delete;
-
-  // Closing the channel is the order to clean up and leave.
-  ~Keeper() {
-    channel = Descriptor();
-    while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
-    }
-  }
-
-  Descriptor channel;
-  pid_t pid;
+struct Process::Keeper : SelfCopy {
+  Keeper() : SelfCopy("ordeal-keeper", keeper::marker) { keeper::link_keeper(); }
 };
 
 namespace {
@@ -53,7 +40,7 @@ class KeeperPool {
  public:
   std::unique_ptr<Process::Keeper> take() {
     const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) return launch();
+    if (idle_.empty()) return std::make_unique<Process::Keeper>();
     auto keeper = std::move(idle_.back());
     idle_.pop_back();
     return keeper;
@@ -65,42 +52,6 @@ class KeeperPool {
   }
 
  private:
-  // Boost's own launchers are not safe here: see docs/architecture.md.
-  std::unique_ptr<Process::Keeper> launch() {
-    keeper::link_keeper();
-    // Were a keeper ever to run main(), each would start more keepers.
-    if (std::getenv(keeper::marker) != nullptr)
-      throw MachineryError("this program was started as a keeper, and is not one");
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_system_error("open a socket pair");
-    Descriptor ours(ends[0]);
-    const Descriptor theirs(ends[1]);
-
-    std::string name = "ordeal-keeper";
-    std::string marker = std::string(keeper::marker) + "=1";
-    const std::array<char*, 2> arguments{name.data(), nullptr};
-    std::vector<char*> environment{marker.data()};
-    for (char** variable = environ; *variable != nullptr; ++variable) environment.push_back(*variable);
-    environment.push_back(nullptr);
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, theirs.get(), keeper::channel);
-    for (int standard = 0; standard < 3; ++standard)
-      posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, keeper::channel + 1);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);  // out of the reach of Ctrl-C
-    pid_t pid = 0;
-    const int error = posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, arguments.data(), environment.data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    errno = error;
-    if (error != 0) throw_system_error("start a keeper process");
-    return std::make_unique<Process::Keeper>(std::move(ours), pid);
-  }
-
   std::mutex mutex_;
   std::vector<std::unique_ptr<Process::Keeper>> idle_;
 };
@@ -171,7 +122,7 @@ Process::Process(const Command& command, const std::array<int, 3>& standard) {
     return;
   }
   keeper_ = keeper_pool().take();
-  channel_.emplace(checked(fcntl(keeper_->channel.get(), F_DUPFD_CLOEXEC, 0), "copy a descriptor"));
+  channel_.emplace(checked(fcntl(keeper_->channel(), F_DUPFD_CLOEXEC, 0), "copy a descriptor"));
   const std::string text = start_request_text(command, program);
   Request request{Request::Kind::start, static_cast<uint32_t>(text.size()),
                   static_cast<uint32_t>(command.words.size())};
@@ -255,7 +206,7 @@ bool Process::wait_until_gone(Deadline deadline) {
 
 bool Process::has_ended() { return wait_until_gone({}) || wait_status_.value_or(0) != 0; }
 
-pid_t Process::keeper_pid() const { return keeper_ ? keeper_->pid : 0; }
+pid_t Process::keeper_pid() const { return keeper_ ? keeper_->pid() : 0; }
 
 int Process::exit_code() const { return exit_code_of(wait_status_.value_or(0)); }
 

@@ -11,7 +11,7 @@
 #include <memory>
 #include <sstream>
 
-#include "io/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 

@@ -1,6 +1,21 @@
 #include "io/run_command.hpp"
 
 namespace ordeal {
+namespace {
+
+void drop_output(Stream& stream) {
+  while (stream.read(no_deadline).status == Stream::Status::ok) {
+  }
+}
+
+}  // namespace
+
+Leftover::Leftover(std::unique_ptr<Process> running, Stream own_out, Stream own_err)
+    : out(std::move(own_out)),
+      err(std::move(own_err)),
+      reading_out([this] { drop_output(out); }),
+      reading_err([this] { drop_output(err); }),
+      process(std::move(running)) {}
 
 CommandResult run_command(const Command& command, std::string_view input, Deadline deadline, size_t most_output) {
   CommandResult result;
@@ -49,7 +64,8 @@ CommandResult run_command(const Command& command, std::string_view input, Deadli
   result.description = result.end == CommandResult::End::flooded ? "its output is past the limit"
                        : exited                                  ? process->describe_end()
                                                                  : "it did not end in time";
-  if (exited && !process->wait_until_gone({})) result.leftover = std::move(process);
+  if (exited && !process->wait_until_gone({}))
+    result.leftover = std::make_unique<Leftover>(std::move(process), std::move(out), std::move(err));
   return result;
 }
 

@@ -4,6 +4,18 @@
 
 namespace ordeal {
 
+// What a command has left running in the background. Its output is read and dropped: it would block on a full pipe, and
+// be killed by a closed one.
+struct Leftover {
+  Leftover(std::unique_ptr<Process> running, Stream own_out, Stream own_err);
+
+  Stream out;
+  Stream err;
+  Task reading_out;
+  Task reading_err;
+  std::unique_ptr<Process> process;
+};
+
 struct CommandResult {
   enum class End { exited, not_started, timed_out, flooded };
 
@@ -11,8 +23,8 @@ struct CommandResult {
   int exit = 0;
   std::string out;
   std::string err;
-  std::string description;            // of how it ended
-  std::unique_ptr<Process> leftover;  // what it left running in the background, if anything
+  std::string description;             // of how it ended
+  std::unique_ptr<Leftover> leftover;  // null if it left nothing
 };
 
 // Runs a command to its end. More than `most_output` bytes on either stream ends it.

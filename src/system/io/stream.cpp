@@ -147,6 +147,15 @@ bool Stream::has_been_closed() const {
   return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
 }
 
+// EPIPE says that a reset came after the peer's FIN, and that FIN would have acknowledged whatever it had got.
+bool Stream::was_closed_before_writing() const {
+  int error = 0;
+  socklen_t size = sizeof error;
+  int unacknowledged = 0;
+  return getsockopt(native(), SOL_SOCKET, SO_ERROR, &error, &size) == 0 && error == EPIPE &&
+         ioctl(native(), TIOCOUTQ, &unacknowledged) == 0 && unacknowledged > 0;
+}
+
 size_t Stream::unread_bytes() const {
   int count = 0;
   return ioctl(native(), FIONREAD, &count) == 0 ? static_cast<size_t>(count) : 0;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "io/descriptor.hpp"
 #include "io/loop.hpp"
+#include "os/descriptor.hpp"
 
 namespace ordeal {
 
@@ -33,6 +33,8 @@ class Stream {
   bool is_readable() const;
   // Whether the peer has closed a socket, with nothing left to read.
   bool has_been_closed() const;
+  // Whether the peer had closed its socket before the last bytes reached it, so that it cannot have read them.
+  bool was_closed_before_writing() const;
   // For a pipe's write end: what the reader has not taken.
   size_t unread_bytes() const;
 

@@ -4,29 +4,55 @@
 #include <re2/re2.h>
 
 #include "core/bytes.hpp"
-#include "drivers/query_string.hpp"
+#include "documents/body.hpp"
+#include "documents/parsers.hpp"
+#include "links/http_upstream.hpp"
 #include "links/stub.hpp"
+#include "links/upgraded.hpp"
 
 namespace ordeal {
 namespace {
 
-constexpr Duration longest_link_wait = std::chrono::minutes(5);
+// A client that takes the link for a proxy names the whole URL.
+struct Target {
+  explicit Target(const HttpMessage& request) {
+    static const RE2 parts(R"((?s)((?i:https?|wss?)://([^/?]*))?([^?]*)\??(.*))", RE2::Latin1);
+    RE2::FullMatch(request.target, parts, &origin, &host, &path, &query);
+    if (path.empty()) path = "/";
+  }
 
-std::string path_of(const HttpMessage& request) { return request.target.substr(0, request.target.find('?')); }
+  std::string origin;
+  std::string host;
+  std::string path;
+  std::string query;
+};
 
 CallRecord record_of(const HttpMessage& request) {
-  const std::string path = path_of(request);
-  const std::string_view query =
-      std::string_view(request.target).substr(std::min(path.size() + 1, request.target.size()));
-  std::string body = request.decoded_body().value_or(request.body);
-  auto json = request.parse_body(body);
+  const Target target(request);
   CallRecord record{object_of("method", request.method)};
-  append_member(record.value, "path", bytes_to_json(path));
-  append_member(record.value, "query", parse_query(query));
-  append_member(record.value, "headers", request.headers_to_json({"host", "user-agent", "expect"}));
-  append_member(record.value, "body", json ? std::move(*json) : bytes_to_json(body));
-  if (json) record.body_text = std::move(body);
+  if (!target.origin.empty()) append_member(record.value, "host", bytes_to_json(target.host));
+  append_member(record.value, "path", bytes_to_json(target.path));
+  append_member(record.value, "query", parse_query(target.query));
+  request.add_headers_to(record.value, {"host", "user-agent", "expect"});
+  Decoded body = request.decoded_body();
+  record.body_text = add_body(record.value, body.end == Decoded::End::whole ? std::move(body.bytes) : request.body,
+                              request.header_text("content-type"));
   return record;
+}
+
+// As the side sent it, but for two things. The dependency is no proxy, so it gets a path. And it is offered no
+// compression for a WebSocket, whose messages could then not be recorded.
+std::string to_forward(const HttpMessage& request, std::string_view wire) {
+  static const RE2 extensions(R"((?i)\r\nsec-websocket-extensions:[^\r]*)", RE2::Latin1);
+  const Target target(request);
+  std::string head(wire.substr(0, wire.find("\r\n\r\n")));
+  const std::string_view rest = wire.substr(head.size());
+  if (!target.origin.empty()) {
+    const bool has_path = request.target.compare(target.origin.size(), 1, "/") == 0;
+    head.replace(head.find(target.origin), target.origin.size(), has_path ? "" : "/");
+  }
+  if (request.header("upgrade") != nullptr) RE2::GlobalReplace(&head, extensions, "");
+  return head.append(rest);
 }
 
 // The calls on one connection.
@@ -47,14 +73,11 @@ class HttpConversation {
   }
 
  private:
-  struct Response {
-    std::optional<HttpMessage> message;  // empty if the dependency's bytes are no HTTP
-    std::string wire;                    // as the dependency sent it
-  };
+  using Response = HttpUpstream::Response;
 
   std::optional<HttpMessage> read_request() {
     reader_.begin(HttpReader::Kind::request);
-    std::optional<HttpMessage> request = reader_.feed({});
+    std::optional<HttpMessage> request = reader_.feed(std::exchange(from_caller_, {}));
     while (!request && reader_.error().empty()) {
       if (reader_.take_continue()) write("HTTP/1.1 100 Continue\r\n\r\n");
       const Stream::Read read = connection_.listen();
@@ -75,21 +98,25 @@ class HttpConversation {
 
   // False once the connection is to be closed.
   bool answer(const HttpMessage& request) {
-    const std::string call = request.method + " " + path_of(request);
+    const Target target(request);
+    LinkCall call{request.method + " " + target.path, request.method, [&] { return record_of(request); }};
+    if (!target.origin.empty()) call.full_text = request.method + " " + target.origin + target.path;
     const Stub::Answer* stubbed = stub_ != nullptr ? stub_->find(call) : nullptr;
-    const LinkTrouble trouble = context_.receive(
-        connection_, {call, stubbed != nullptr ? stubbed->route : request.method, [&] { return record_of(request); }});
+    if (stubbed != nullptr) call.kind = stubbed->route;
+    const LinkTrouble trouble = context_.receive(connection_, call);
     if (trouble.request == LinkTrouble::Request::swallow) connection_.hang();
     if (trouble.request != LinkTrouble::Request::deliver) return false;
 
     Response response;
-    if (stub_ == nullptr) {
-      connection_.awaits_dependency = true;
-      response = forward(request);
-      connection_.awaits_dependency = false;
-    } else {
-      response.message = stubbed != nullptr ? stubbed->response : error_response(404, "the stub has no route " + call);
+    if (stub_ != nullptr) {
+      response.message =
+          stubbed != nullptr ? stubbed->response : error_response(404, "the stub has no route " + call.text);
+    } else if (upstream_.send(to_forward(request, reader_.wire()), request.method == "HEAD")) {
+      if (trouble.status == 0 && trouble.answer == LinkTrouble::Answer::pass)
+        return pass_on(request, call, trouble.delay);
+      response = upstream_.gather();
     }
+    connection_.awaits_dependency = false;
     if (trouble.answer == LinkTrouble::Answer::swallow) {
       connection_.hang();
       return false;
@@ -100,30 +127,28 @@ class HttpConversation {
     return false;
   }
 
-  Response forward(const HttpMessage& request) {
-    const Deadline deadline = deadline_in(longest_link_wait);
-    if (!upstream_ || upstream_->is_readable()) upstream_ = context_.connect_to_dependency(deadline);
-    if (!upstream_ || upstream_->write(reader_.wire(), deadline) != Stream::Status::ok) return {};
-    HttpReader reader;
-    reader.begin(request.method == "HEAD" ? HttpReader::Kind::response_to_head : HttpReader::Kind::response);
-    while (reader.error().empty()) {
-      const Stream::Read read = upstream_->read(deadline);
-      auto message = read.status == Stream::Status::ok ? reader.feed(read.bytes) : reader.feed_end();
-      if (message) return {std::move(message), std::string(reader.wire())};
-      if (read.status != Stream::Status::ok) break;
+  bool pass_on(const HttpMessage& request, const LinkCall& call, Duration delay) {
+    const std::optional<HttpMessage> response = upstream_.pass_on(delay, from_caller_).message;
+    connection_.awaits_dependency = false;
+    if (response && response->status == 101) {
+      auto [stream, replies] = upstream_.take_connection();
+      relay(*framing_after(*response, call), connection_, context_, std::move(stream),
+            {std::string(reader_.extra_bytes()), std::move(replies)});
+      return false;
     }
-    return {.wire = std::string(reader.received())};
+    if (response && request.keep_alive && response->keep_alive) return true;
+    // Without any answer, the caller is reset, as the dependency would have done.
+    if (upstream_.hang_up()) connection_.close_gently();
+    return false;
   }
 
   bool deliver(const HttpMessage& request, Response response, const LinkTrouble& trouble) {
     HttpMessage& message = *response.message;
-    const bool keep_alive = request.keep_alive && message.keep_alive;
+    const bool keep_alive = request.keep_alive && message.keep_alive && message.status != 101;
     if (trouble.status != 0) message = error_response(trouble.status, "injected fault");
     if (trouble.answer == LinkTrouble::Answer::corrupt) corrupt_bytes(message.body);
     message.keep_alive = keep_alive;
-    const bool is_untouched =
-        !response.wire.empty() && trouble.status == 0 && trouble.answer == LinkTrouble::Answer::pass;
-    std::string bytes = is_untouched ? std::move(response.wire) : message.to_response_bytes(request.method == "HEAD");
+    std::string bytes = message.to_response_bytes(request.method == "HEAD");
 
     const bool is_cut = trouble.answer == LinkTrouble::Answer::truncate;
     const size_t half = message.body.empty() ? bytes.size() / 2 : (message.body.size() + 1) / 2;
@@ -143,7 +168,8 @@ class HttpConversation {
   LinkContext& context_;
   const Stub* stub_;
   HttpReader reader_;
-  std::optional<Stream> upstream_;
+  std::string from_caller_;  // what it sent while a stream was passed on to it
+  HttpUpstream upstream_{connection_, context_};
 };
 
 class HttpLink : public LinkProtocol {
@@ -167,7 +193,7 @@ class HttpLink : public LinkProtocol {
     if (glob.find('{') != std::string::npos) RE2::GlobalReplace(&glob, parameter, "+([!/])");
     if (glob.starts_with('/')) glob.insert(0, "+([! ]) ");
     if (glob != "*" && glob.find(' ') == std::string::npos) glob += " *";
-    return fnmatch(glob.c_str(), call.c_str(), FNM_EXTMATCH) == 0;
+    return glob_matches(glob, call, FNM_EXTMATCH);
   }
 
  private:

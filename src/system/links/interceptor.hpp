@@ -18,9 +18,8 @@ class Interceptor {
   const void* owner() const { return fault_ ? fault_->owner : nullptr; }
 
   // What happens to this call.
-  LinkTrouble intercept(const std::string& call) {
-    const bool is_aimed_here =
-        fault_ && (fault_->aim.match.empty() || protocol_.route_matches(fault_->aim.match, call));
+  LinkTrouble intercept(const LinkCall& call) {
+    const bool is_aimed_here = fault_ && (fault_->aim.match.empty() || protocol_.matches(fault_->aim.match, call));
     if (!is_aimed_here || !fault_->aim.take_turn()) return {};
     mark_felt();
     return fault_->trouble;

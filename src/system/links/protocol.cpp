@@ -1,5 +1,7 @@
 #include "links/protocol.hpp"
 
+#include <fnmatch.h>
+
 #include <set>
 
 namespace ordeal {
@@ -11,6 +13,13 @@ std::unique_ptr<LinkProtocol> make_link_protocol(const Link& link) {
     case Link::Protocol::http: break;
   }
   return make_http_link(link);
+}
+
+bool glob_matches(std::string glob, std::string bytes, int flags) {
+  // A plan's text is UTF-8, which never holds this byte.
+  constexpr char in_place_of_zero = '\xFF';
+  for (std::string* text : {&glob, &bytes}) std::ranges::replace(*text, '\0', in_place_of_zero);
+  return fnmatch(glob.c_str(), bytes.c_str(), flags) == 0;
 }
 
 void corrupt_bytes(std::span<char> body) {

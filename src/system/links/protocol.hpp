@@ -14,6 +14,7 @@ namespace ordeal {
 struct CallRecord {
   Json value;
   std::optional<std::string> body_text;  // what its `body` was parsed from, for `literal` rules
+  bool is_piece = false;                 // it is bytes, which go on from those of the record before
 };
 
 // One call that a protocol has read.
@@ -22,6 +23,7 @@ struct LinkCall {
   std::string kind;  // the call with its particulars left out, for the search
   // Asked only if the call is recorded, since it may have to parse a body.
   std::function<CallRecord()> record;
+  std::string full_text;  // if not empty, routes are matched against this too
 };
 
 // What the proxy does for a protocol.
@@ -49,6 +51,9 @@ class LinkProtocol {
   // Until either end closes the connection.
   virtual void serve(LinkConnection& connection, LinkContext& context) = 0;
   virtual bool route_matches(std::string_view route, const std::string& call) const = 0;
+  bool matches(std::string_view route, const LinkCall& call) const {
+    return route_matches(route, call.text) || (!call.full_text.empty() && route_matches(route, call.full_text));
+  }
   // It has no messages, so how its bytes were cut into reads means nothing.
   virtual bool is_byte_stream() const { return false; }
 };
@@ -58,6 +63,9 @@ std::unique_ptr<LinkProtocol> make_link_protocol(const Link& link);
 std::unique_ptr<LinkProtocol> make_http_link(const Link& link);
 std::unique_ptr<LinkProtocol> make_resp_link();
 std::unique_ptr<LinkProtocol> make_tcp_link();
+
+// As `fnmatch` does it, but for any bytes: that would stop at a zero byte.
+bool glob_matches(std::string glob, std::string bytes, int flags);
 
 // Damages a body so that neither a parser nor a checksum accepts it. Its length stays, and ASCII stays ASCII.
 void corrupt_bytes(std::span<char> body);

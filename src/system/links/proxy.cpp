@@ -52,7 +52,7 @@ LinkTrouble Proxy::receive(const LinkConnection& connection, const LinkCall& cal
   if (connection.is_direct) return {};
   was_ever_called_ = true;
   if (!recorder_.leaves_out(call)) last_call_ = timeline_.now();
-  const LinkTrouble trouble = interceptor_.intercept(call.text);
+  const LinkTrouble trouble = interceptor_.intercept(call);
   recorder_.record(call, trouble.request == LinkTrouble::Request::deliver);
   return trouble;
 }

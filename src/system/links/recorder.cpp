@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
+#include "documents/body.hpp"
 
 namespace ordeal {
 namespace {
@@ -23,11 +24,15 @@ bool agrees_where_both_do(const Json& value, const Json& one, const Json& other)
          });
 }
 
+// A document repeats its body, and must not bring the limit any nearer.
+size_t size_of_record(const Json& value) {
+  return to_text(format_of_message(value) ? member_or_null(value, "body") : value).size();
+}
+
 }  // namespace
 
 bool Recorder::leaves_out(const LinkCall& call) const {
-  return std::ranges::any_of(link_.except,
-                             [&](const std::string& route) { return protocol_.route_matches(route, call.text); });
+  return std::ranges::any_of(link_.except, [&](const std::string& route) { return protocol_.matches(route, call); });
 }
 
 void Recorder::record(const LinkCall& call, bool was_delivered) {
@@ -44,8 +49,9 @@ void Recorder::record(const LinkCall& call, bool was_delivered) {
   } else if (bytes_ >= max_reply_bytes) {
     entries_.push_back({.record = {"<past the limit>"}});
   } else {
-    entries_.push_back({call.text, call.kind, call.record()});
-    bytes_ += to_text(entries_.back().record.value).size();
+    CallRecord record = call.record();
+    bytes_ += size_of_record(record.value);
+    entries_.push_back({call.text, call.kind, std::move(record)});
   }
 }
 
@@ -75,18 +81,24 @@ void Recorder::forget_repeated_calls(size_t first, size_t second) {
 void Recorder::write(std::vector<Entry> entries, Observation& observation) const {
   if (link_.record == Link::Record::nothing) return;
   Json& calls = observation.value["effects"][link_.name] = Json::array();
-  if (protocol_.is_byte_stream()) {
-    std::string bytes;
-    for (const Entry& entry : entries) bytes += json_to_bytes(entry.record.value);
-    if (!entries.empty()) calls.push_back(bytes_to_json(bytes));
-    return;
-  }
+  // How bytes were cut into reads means nothing.
+  std::string pieces;
+  const auto add_pieces = [&] {
+    if (!pieces.empty()) calls.push_back(bytes_to_json(std::exchange(pieces, {})));
+  };
   for (Entry& entry : entries) {
+    if (entry.record.is_piece || protocol_.is_byte_stream()) {
+      pieces += json_to_bytes(entry.record.value);
+      continue;
+    }
+    add_pieces();
     if (auto& text = entry.record.body_text)
       observation.raw.push_back({{"effects", link_.name, calls.size(), "body"}, std::move(*text)});
     calls.push_back(std::move(entry.record.value));
   }
-  if (calls_past_limit_ > 0) calls.push_back(fmt::format("<{} more past the limit>", calls_past_limit_));
+  add_pieces();
+  if (calls_past_limit_ > 0 && !protocol_.is_byte_stream())
+    calls.push_back(fmt::format("<{} more past the limit>", calls_past_limit_));
 }
 
 void Recorder::peek(Observation& observation) const { write(entries_, observation); }

@@ -8,13 +8,13 @@ namespace {
 // One connection, joined to one of the dependency's.
 class Relay {
  public:
-  Relay(const RelayedProtocol& protocol, LinkConnection& connection, LinkContext& context, Stream upstream)
-      : protocol_(protocol), connection_(connection), context_(context), upstream_(std::move(upstream)) {}
+  Relay(const Framing& framing, LinkConnection& connection, LinkContext& context, Stream upstream)
+      : framing_(framing), connection_(connection), context_(context), upstream_(std::move(upstream)) {}
 
-  void run() {
-    Task replies([&] { pass_replies(); });
+  void run(const ReadAhead& ahead) {
+    Task replies([&] { pass_replies(ahead.replies); });
     // A caller that has only closed its sending half still gets its replies.
-    if (pass_calls() && !connection_.has_lost_bytes && connection_.caller.is_open()) {
+    if (pass_calls(ahead.calls) && !connection_.has_lost_bytes && connection_.caller.is_open()) {
       upstream_.finish_writing();
       const Deadline deadline = deadline_in(std::chrono::seconds(5));
       for (Backoff backoff; !replies.is_done() && Clock::now() < deadline;) backoff.wait();
@@ -24,9 +24,10 @@ class Relay {
 
  private:
   // True if it was the caller that ended them.
-  bool pass_calls() {
-    const auto split = protocol_.make_splitter();
-    for (auto read = connection_.listen(); read.status == Stream::Status::ok; read = connection_.listen()) {
+  bool pass_calls(std::string_view first) {
+    const auto split = framing_.make_call_splitter();
+    for (auto read = first.empty() ? connection_.listen() : Stream::Read{.bytes = first};
+         read.status == Stream::Status::ok; read = connection_.listen()) {
       for (const std::string& call : split(read.bytes)) {
         if (!pass_call(call)) return false;
       }
@@ -34,11 +35,11 @@ class Relay {
     return true;
   }
 
-  void pass_replies() {
-    const auto split = protocol_.make_splitter();
+  void pass_replies(std::string_view first) {
+    const auto split = framing_.make_reply_splitter();
     try {
-      for (auto read = upstream_.read(no_deadline); read.status == Stream::Status::ok;
-           read = upstream_.read(no_deadline)) {
+      for (auto read = first.empty() ? upstream_.read(no_deadline) : Stream::Read{.bytes = first};
+           read.status == Stream::Status::ok; read = upstream_.read(no_deadline)) {
         for (std::string& reply : split(read.bytes)) {
           if (!pass_reply(std::move(reply))) return connection_.caller.close();
         }
@@ -51,20 +52,22 @@ class Relay {
   }
 
   bool pass_call(const std::string& bytes) {
-    const LinkTrouble trouble = context_.receive(connection_, protocol_.read_call(bytes));
+    const std::optional<LinkCall> call = framing_.read_call(bytes);
+    if (!call) return swallows_calls_ || upstream_.write(bytes, no_deadline) == Stream::Status::ok;
+    const LinkTrouble trouble = context_.receive(connection_, *call);
     if (trouble.request == LinkTrouble::Request::swallow) connection_.has_lost_bytes = swallows_calls_ = true;
     if (swallows_calls_) return true;
     if (trouble.request != LinkTrouble::Request::deliver) return false;
-    if (protocol_.is_byte_stream()) awaited_.clear();
-    awaited_.push_back(trouble);
+    if (!framing_.answers_every_call()) awaited_.clear();
+    awaited_.emplace_back(call->kind, trouble);
     connection_.awaits_dependency = true;
     return upstream_.write(bytes, no_deadline) == Stream::Status::ok;
   }
 
   bool pass_reply(std::string bytes) {
     LinkTrouble trouble;
-    if (!awaited_.empty()) {
-      trouble = awaited_.front();
+    if (!awaited_.empty() && framing_.is_reply(bytes, awaited_.front().first)) {
+      trouble = awaited_.front().second;
       awaited_.pop_front();
       connection_.awaits_dependency = !awaited_.empty();
     } else if (context_.is_black_hole()) {
@@ -73,18 +76,19 @@ class Relay {
     if (trouble.answer == LinkTrouble::Answer::swallow) connection_.has_lost_bytes = swallows_replies_ = true;
     if (swallows_replies_) return true;
     if (trouble.delay > Duration::zero()) context_.timeline().sleep_for(trouble.delay);
-    if (trouble.answer == LinkTrouble::Answer::corrupt) protocol_.corrupt(bytes);
+    if (trouble.answer == LinkTrouble::Answer::corrupt) framing_.corrupt(bytes);
     if (trouble.answer == LinkTrouble::Answer::truncate) bytes.resize(bytes.size() / 2);
     if (connection_.caller.write(bytes, no_deadline) != Stream::Status::ok) return false;
     if (trouble.answer == LinkTrouble::Answer::truncate) upstream_.close();
     return true;
   }
 
-  const RelayedProtocol& protocol_;
+  const Framing& framing_;
   LinkConnection& connection_;
   LinkContext& context_;
   Stream upstream_;
-  std::deque<LinkTrouble> awaited_;  // what is to happen to each reply that is owed
+  // For each reply that is owed: the kind of its call, and what is to happen to it.
+  std::deque<std::pair<std::string, LinkTrouble>> awaited_;
   // Once a direction has lost bytes, nothing after them would make sense.
   bool swallows_calls_ = false;
   bool swallows_replies_ = false;
@@ -92,9 +96,14 @@ class Relay {
 
 }  // namespace
 
+void relay(const Framing& framing, LinkConnection& connection, LinkContext& context, Stream upstream,
+           const ReadAhead& ahead) {
+  Relay(framing, connection, context, std::move(upstream)).run(ahead);
+}
+
 void RelayedProtocol::serve(LinkConnection& connection, LinkContext& context) {
   if (auto upstream = context.connect_to_dependency(deadline_in(std::chrono::seconds(30))))
-    Relay(*this, connection, context, std::move(*upstream)).run();
+    relay(*this, connection, context, std::move(*upstream));
 }
 
 }  // namespace ordeal

@@ -10,32 +10,42 @@
 namespace ordeal {
 namespace {
 
+// What is not RESP after all passes as it comes.
+Framing::Splitter make_splitter(RespReader::Takes takes) {
+  return [reader = RespReader(takes)](std::string_view bytes) mutable {
+    std::vector<std::string> messages;
+    if (!reader.error().empty()) return std::vector{std::string(bytes)};
+    for (auto frame = reader.feed(bytes); frame; frame = reader.feed({})) messages.emplace_back(*frame);
+    if (!reader.error().empty()) messages.emplace_back(reader.unread());
+    return messages;
+  };
+}
+
 class RespLink : public RelayedProtocol {
  public:
   // "SET" or "SET user:*".
   bool route_matches(std::string_view route, const std::string& call) const override {
     const std::string glob(route);
-    return fnmatch(glob.c_str(), call.c_str(), FNM_CASEFOLD) == 0 ||
-           fnmatch((glob + " *").c_str(), call.c_str(), FNM_CASEFOLD) == 0;
+    return glob_matches(glob, call, FNM_CASEFOLD) || glob_matches(glob + " *", call, FNM_CASEFOLD);
   }
 
-  // What is not RESP after all, such as an inline command, passes as it comes.
-  Splitter make_splitter() const override {
-    return [reader = RespReader()](std::string_view bytes) mutable {
-      std::vector<std::string> messages;
-      if (!reader.error().empty()) return std::vector{std::string(bytes)};
-      for (auto frame = reader.feed(bytes); frame; frame = reader.feed({})) messages.emplace_back(*frame);
-      if (!reader.error().empty()) messages.emplace_back(reader.unread());
-      return messages;
-    };
-  }
+  Splitter make_call_splitter() const override { return make_splitter(RespReader::Takes::commands); }
+  Splitter make_reply_splitter() const override { return make_splitter(RespReader::Takes::values); }
 
-  LinkCall read_call(const std::string& message) const override {
-    const bool is_command = message.starts_with('*') && RespReader().feed(message);
-    Json words = is_command ? member_or_null(resp_to_reply(message).value, "value") : bytes_to_json(message);
+  std::optional<LinkCall> read_call(const std::string& message) const override {
+    const bool is_list = message.starts_with('*') && RespReader().feed(message);
+    Json recorded = is_list ? member_or_null(resp_to_reply(message).value, "value") : bytes_to_json(message);
+    const Json words = is_list ? recorded : inline_command_words(message);
+    if (words.empty()) return std::nullopt;  // a server does not answer an empty line
     std::string text;
     for (const std::string& word : to_words(words)) text.append(text.empty() ? "" : " ").append(word);
-    return {text, to_lower(text.substr(0, text.find(' '))), [words = std::move(words)] { return CallRecord{words}; }};
+    return LinkCall{text, to_lower(text.substr(0, text.find(' '))),
+                    [recorded = std::move(recorded)] { return CallRecord{recorded}; }};
+  }
+
+  bool is_reply(const std::string& message, const std::string& call_kind) const override {
+    const bool may_be_push = (message.starts_with('>') || message.starts_with('|')) && RespReader().feed(message);
+    return !may_be_push || is_resp_reply(message, call_kind);
   }
 
   // The last value's content changes, and no length does.

@@ -41,9 +41,9 @@ void Stub::set_story(const Scope& scope) {
     answers_.push_back({route.route, stub_response(route.reply.expand(scope), link_.name)});
 }
 
-const Stub::Answer* Stub::find(const std::string& call) const {
+const Stub::Answer* Stub::find(const LinkCall& call) const {
   const auto found =
-      std::ranges::find_if(answers_, [&](const Answer& answer) { return protocol_.route_matches(answer.route, call); });
+      std::ranges::find_if(answers_, [&](const Answer& answer) { return protocol_.matches(answer.route, call); });
   return found == answers_.end() ? nullptr : &*found;
 }
 

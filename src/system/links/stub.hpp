@@ -18,7 +18,7 @@ class Stub {
   // Expands the answers' templates. Throws MachineryError if one then has no status.
   void set_story(const Scope& scope);
   // Null if no route matches.
-  const Answer* find(const std::string& call) const;
+  const Answer* find(const LinkCall& call) const;
 
  private:
   const Link& link_;

@@ -1,7 +1,5 @@
 // A link whose protocol is unknown. Whatever one read brings counts as a call or a reply.
 
-#include <fnmatch.h>
-
 #include "core/bytes.hpp"
 #include "links/relay.hpp"
 
@@ -14,15 +12,15 @@ class TcpLink : public RelayedProtocol {
 
   // A route is text that the bytes contain.
   bool route_matches(std::string_view route, const std::string& call) const override {
-    return fnmatch(("*" + std::string(route) + "*").c_str(), call.c_str(), 0) == 0;
+    return glob_matches("*" + std::string(route) + "*", call, 0);
   }
 
-  Splitter make_splitter() const override {
+  Splitter make_call_splitter() const override {
     return [](std::string_view bytes) { return std::vector{std::string(bytes)}; };
   }
 
-  LinkCall read_call(const std::string& message) const override {
-    return {message, "", [&message] { return CallRecord{bytes_to_json(message)}; }};
+  std::optional<LinkCall> read_call(const std::string& message) const override {
+    return LinkCall{message, "", [&message] { return CallRecord{bytes_to_json(message)}; }};
   }
 
   void corrupt(std::string& reply) const override { corrupt_bytes(std::span(reply).last((reply.size() + 1) / 2)); }

@@ -1,6 +1,20 @@
 #include "side/client.hpp"
 
 namespace ordeal {
+namespace {
+
+// A server closes at once when its client has, so this wait is hardly ever used up.
+std::string read_to_end(Stream& stream) {
+  constexpr size_t enough_bytes = 16;
+  stream.finish_writing();
+  const Deadline deadline = deadline_in(std::chrono::milliseconds(100));
+  std::string bytes;
+  for (Stream::Read read; read.status == Stream::Status::ok && bytes.size() < enough_bytes; bytes += read.bytes)
+    read = stream.read(deadline);
+  return bytes;
+}
+
+}  // namespace
 
 Client::Client(const Driver& driver, Endpoint endpoint, Timeline& timeline)
     : driver_(&driver), endpoint_(std::move(endpoint)), timeline_(timeline) {
@@ -28,6 +42,7 @@ void Client::disconnect() {
 void Client::forget_story() {
   state.cookies.clear();
   state.notifications.clear();
+  state.may_get_pushes = false;
   // An HTTP connection carries nothing from one request to the next.
   if (driver_->name != "http") disconnect();
 }
@@ -37,7 +52,10 @@ Client::Connection* Client::open(const std::string& name, Deadline deadline) {
   auto found = connections_.find(over_pipes ? "" : name);
   if (over_pipes) return found != connections_.end() ? &found->second : nullptr;
   // A server may close an idle connection. That is no outcome, so it is noticed before anything is sent.
-  if (found != connections_.end() && found->second.in.has_been_closed()) {
+  const auto is_over = [](const Connection& kept) {
+    return kept.codec->speaks_unasked() ? kept.in.has_been_closed() : kept.in.is_readable();
+  };
+  if (found != connections_.end() && is_over(found->second)) {
     connections_.erase(found);
     found = connections_.end();
   }
@@ -48,22 +66,34 @@ Client::Connection* Client::open(const std::string& name, Deadline deadline) {
               .first->second;
 }
 
-std::optional<Reply> Client::decode(Connection& connection, std::string_view bytes, Deadline moment) {
-  std::optional<Reply> reply = connection.codec->decode(bytes);
+void Client::write_answer(Connection& connection, Deadline moment) {
   if (const std::string answer = connection.codec->take_answer(); !answer.empty())
     connection.write(answer, timeline_.to_real(moment));
+}
+
+std::optional<Reply> Client::decode(Connection& connection, std::string_view bytes, Deadline moment) {
+  std::optional<Reply> reply = connection.codec->decode(bytes);
+  write_answer(connection, moment);
   return reply;
 }
 
 void Client::read_notifications() {
-  const auto found = connections_.find("");
-  if (driver_->transport != Driver::Transport::pipes || found == connections_.end()) return;
-  // A pipe holds no more than one read takes.
-  const Stream::Read read = found->second.in.read_now();
-  if (read.status == Stream::Status::ok) decode(found->second, read.bytes, timeline_.now());
+  if (driver_->transport != Driver::Transport::pipes && !state.may_get_pushes) return;
+  // Bounded, since a service may write as fast as this reads.
+  constexpr int most_reads = 16;
+  for (auto& [name, connection] : connections_) {
+    for (int reads = 0; reads < most_reads; ++reads) {
+      const Stream::Read read = connection.in.read_now();
+      if (read.status != Stream::Status::ok) break;
+      connection.codec->decode_unasked(read.bytes);
+      write_answer(connection, timeline_.now());
+    }
+  }
 }
 
 Reply Client::read_reply(Connection& connection, Deadline moment) {
+  const Deadline halfway = moment - (moment - timeline_.now()) / 2;
+  bool is_still_arriving = false;
   std::optional<Reply> reply = decode(connection, {}, moment);
   while (!reply) {
     Stream::Read read;
@@ -73,29 +103,51 @@ Reply Client::read_reply(Connection& connection, Deadline moment) {
     });
     if (read.status == Stream::Status::closed)
       return connection.codec->decode_end().value_or(Reply::failed(Failure::reset));
-    if (read.status == Stream::Status::ok) reply = decode(connection, read.bytes, moment);
-    if (!reply && timeline_.now() >= moment && !connection.in.is_readable()) return Reply::failed(Failure::timeout);
+    if (read.status == Stream::Status::ok) {
+      is_still_arriving = timeline_.now() > halfway;
+      reply = decode(connection, read.bytes, moment);
+    }
+    if (!reply && timeline_.now() >= moment && !connection.in.is_readable())
+      return connection.codec->time_out(is_still_arriving);
   }
   return std::move(*reply);
 }
 
-std::vector<Reply> Client::exchange(std::span<const Json> sends, const std::string& name, Duration timeout) {
-  const Deadline moment = timeline_.now() + timeout;
-  const Deadline deadline = timeline_.to_real(moment);
-  Connection* connection = open(name, deadline);
-  if (connection == nullptr) return {Reply::failed(Failure::down)};
+std::vector<Reply> Client::exchange_on(Connection& connection, std::span<const Json> sends, Deadline moment) {
   std::string bytes;
-  for (const Json& send : sends) bytes += connection->codec->encode(send);
+  for (const Json& send : sends) bytes += connection.codec->encode(send);
   // Even if the write fails there may be a reply: a server can refuse a request before it has read it all.
-  if (connection->write(bytes, deadline) != Stream::Status::closed) bytes_sent_ += bytes.size();
-
+  if (connection.write(bytes, timeline_.to_real(moment)) != Stream::Status::closed) bytes_sent_ += bytes.size();
   std::vector<Reply> replies;
   replies.reserve(sends.size());
-  bool failed = false;
-  while (replies.size() < sends.size() && !failed)
-    failed = replies.emplace_back(read_reply(*connection, moment)).outcome.is_failure();
+  while (replies.size() < sends.size() && (replies.empty() || !replies.back().outcome.is_failure()))
+    replies.push_back(read_reply(connection, moment));
+  return replies;
+}
+
+std::vector<Reply> Client::exchange(std::span<const Json> sends, const std::string& name, Duration timeout) {
+  const Deadline moment = timeline_.now() + timeout;
+  Connection* connection = open(name, timeline_.to_real(moment));
+  if (connection == nullptr) return {Reply::failed(Failure::down)};
+  std::vector<Reply> replies = exchange_on(*connection, sends, moment);
+
+  // A server may close a kept connection just as a request sets out. That is no outcome either.
+  const Codec::Repeat repeat = connection->codec->may_repeat();
+  if (connection->has_answered && replies.front().outcome.is(Failure::reset) &&
+      (repeat == Codec::Repeat::always ||
+       (repeat == Codec::Repeat::if_unread && connection->in.was_closed_before_writing()))) {
+    connections_.erase(name);
+    connection = open(name, timeline_.to_real(moment));
+    if (connection == nullptr) return replies;
+    replies = exchange_on(*connection, sends, moment);
+  }
+
+  const bool failed = replies.back().outcome.is_failure();
+  const bool is_drained = !failed && connection->codec->may_overrun();
+  if (!failed) connection->codec->check_overrun(replies.back(), is_drained ? read_to_end(connection->in) : "");
+  connection->has_answered = !failed;
   ever_answered_ = ever_answered_ || !failed;
-  if (!connection->out && (failed || !connection->codec->keeps_connection())) connections_.erase(name);
+  if (!connection->out && (failed || is_drained || !connection->codec->keeps_connection())) connections_.erase(name);
   return replies;
 }
 

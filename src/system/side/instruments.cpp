@@ -79,11 +79,16 @@ std::optional<Duration> Instruments::idle_for(const Family& family, bool is_paus
   return shim_->until_next_alarm(family);
 }
 
+WallTime Instruments::time_of_day() const {
+  return place_.program().has_clock && obstacle_.empty() ? shim_->time_of_day() : WallTime::clock::now();
+}
+
 void Instruments::move_clock(const std::function<WallTime(WallTime)>& move) {
   if (!obstacle_.empty())
     throw MachineryError(fmt::format("a `clock` fault cannot move the clock of {}: {}", place_.name(), obstacle_));
   // Nanoseconds in 64 bits end in 2262.
   static const WallTime latest = *parse_time("2160-01-01");
+  Shim::wait_for_new_stamp();
   shim_->set_time_of_day(std::clamp(move(std::min(shim_->time_of_day(), latest)), WallTime(), latest));
 }
 

@@ -30,6 +30,8 @@ class Instruments {
   // How long a family that is asleep will stay so if left alone; empty if there is no telling.
   std::optional<Duration> idle_for(const Family& family, bool is_paused);
   void skip(Duration by, const Family& family) { shim_->skip(by, family); }
+  // As the service sees it.
+  WallTime time_of_day() const;
   void move_clock(const std::function<WallTime(WallTime)>& move);
 
  private:

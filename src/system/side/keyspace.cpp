@@ -2,10 +2,13 @@
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
+#include "documents/format.hpp"
 #include "side/probes.hpp"
 
 namespace ordeal {
 namespace {
+
+constexpr std::string_view json_type = "ReJSON-RL";
 
 struct KeyspaceFailure {
   Reply reply;
@@ -34,8 +37,11 @@ class KeyspaceReader {
     const std::vector<Json> first = ask({Json::array({"KEYS", "*"}), Json::array({"INFO", "keyspace"})});
     if (!first[0].is_array())
       throw KeyspaceFailure{Reply::failed(Failure::malformed, "KEYS gave " + to_text(first[0]))};
-    read_keys(first[0], "");
     const std::string info = to_plain_text(first[1]);
+    // How Redis and Valkey count the hashes that have a field with an expiry. Older servers have neither, nor HPTTL.
+    static const RE2 expiring_fields("(subexpiry|keys_with_volatile_items)=[1-9]");
+    has_expiring_fields_ = RE2::PartialMatch(info, expiring_fields);
+    read_keys(first[0], "");
     re2::StringPiece rest(info);
     for (std::string number; RE2::FindAndConsume(&rest, database, &number);) {
       read_keys(ask({Json::array({"SELECT", number}), Json::array({"KEYS", "*"})})[1], "db" + number + "/");
@@ -67,6 +73,7 @@ class KeyspaceReader {
     if (type == "hash") return Json::array({"HGETALL", key});
     if (type == "zset") return Json::array({"ZRANGE", key, 0, -1, "WITHSCORES"});
     if (type == "stream") return Json::array({"XRANGE", key, "-", "+"});
+    if (type == json_type) return Json::array({"JSON.GET", key});
     return Json::array({"DUMP", key});
   }
 
@@ -86,14 +93,36 @@ class KeyspaceReader {
       const std::string type = to_plain_text(facts[2 * at]);
       if (type == "none") continue;
       Json& entry = append_member(keys_, prefix + as_key(names[at]), object_of("type", type));
+      const Json expiring = type == "hash" && has_expiring_fields_ ? expiring_fields_of(names[at], values[at]) : Json();
       append_member(entry, "value", normalise(type, std::move(values[at])));
       // The time that is left differs at every reading.
       append_member(entry, "expires", facts[2 * at + 1].is_number() && to_double(facts[2 * at + 1]) >= 0);
+      if (!expiring.is_null()) append_member(entry, "expiring_fields", expiring);
       if (type == "stream") add_stream_groups(names[at], entry);
     }
   }
 
+  // Sorted; null if there are none.
+  Json expiring_fields_of(const Json& key, const Json& pairs) {
+    Json fields = Json::array();
+    for (size_t at = 0; pairs.is_array() && at < pairs.size(); at += 2) fields.push_back(pairs[at]);
+    const Json left = ask({Json::array({"HPTTL", key, "FIELDS", fields.size(), fields})}).front();
+    std::set<std::string> names;
+    for (size_t at = 0; left.is_array() && at < std::min(left.size(), fields.size()); ++at) {
+      if (left[at].is_number() && to_double(left[at]) >= 0) names.insert(as_key(fields[at]));
+    }
+    return names.empty() ? Json() : Json(names);
+  }
+
   static Json normalise(const std::string& type, Json value) {
+    const bool is_bytes = value.is_string() || member(value, "$base64") != nullptr;
+    if (is_bytes && type == json_type) return json_or_bytes(json_to_bytes(value));
+    if (is_bytes && type != "string") {
+      // A DUMP ends in two bytes of the server's version and eight of checksum.
+      constexpr size_t footer = 10;
+      const std::string dump = json_to_bytes(value);
+      return bytes_to_json(std::string_view(dump).substr(0, dump.size() - std::min(dump.size(), footer)));
+    }
     if (!value.is_array()) return value;
     if (type == "set")
       std::sort(value.begin(), value.end(),
@@ -133,6 +162,7 @@ class KeyspaceReader {
 
   Service& service_;
   Json keys_ = Json::object();
+  bool has_expiring_fields_ = false;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/bytes.hpp"
-#include "drivers/parse_once.hpp"
+#include "documents/body.hpp"
 
 namespace ordeal {
 namespace {
@@ -12,10 +12,21 @@ constexpr size_t most_tree_entries = 20'000;
 constexpr size_t most_shown_content = size_t{16} << 10U;
 constexpr size_t most_hashed_content = size_t{64} << 20U;
 
-Reply parsed_if_json(std::string text) {
-  auto json = parse_once(text);
+Reply read_as(std::optional<Format> format, std::string text) {
+  if (format && format != Format::json) {
+    Reply reply{object_of("body", bytes_to_json(text))};
+    set_document(reply.value, *format, text);
+    return reply;
+  }
+  if (format) {
+    Reply reply;
+    if (auto json = add_body(reply.value, std::move(text), "application/json"))
+      reply.raw = RawJson{{"body"}, std::move(*json)};
+    return reply;
+  }
+  auto json = parse_as(Format::json, text);
   if (!json) return {bytes_to_json(text)};
-  return {std::move(*json), Outcome(), RawJson{{}, std::move(text)}};
+  return {std::move(json->value), Outcome(), RawJson{{}, std::move(text)}};
 }
 
 // A pipe or a device in a file's place would never end.
@@ -60,10 +71,11 @@ Reply read_tree(const fs::path& root) {
   return reply;
 }
 
-Reply read_command_output(Service& service, const Template& command, const Scope& scope) {
+Reply read_command_output(Service& service, const ProbeSource& source, const Scope& scope) {
   CommandResult result =
-      service.run(command, scope, std::max<Duration>(service.program().timeout, std::chrono::seconds(5)));
-  if (result.end == CommandResult::End::exited && result.exit == 0) return parsed_if_json(std::move(result.out));
+      service.run(source.what, scope, std::max<Duration>(service.program().timeout, std::chrono::seconds(5)));
+  if (result.end == CommandResult::End::exited && result.exit == 0)
+    return read_as(source.format, std::move(result.out));
   const bool timed_out = result.end == CommandResult::End::timed_out;
   return Reply::failed(timed_out ? Failure::timeout : Failure::exited,
                        fmt::format("{} {}", result.description, first_characters(result.err, 300)));
@@ -78,8 +90,7 @@ Reply read_new_lines(const fs::path& path, size_t begin, size_t& end) {
   size_t done = 0;
   for (size_t newline = 0; (newline = text.find('\n', done)) != std::string::npos; done = newline + 1) {
     const std::string_view line = std::string_view(text).substr(done, newline - done);
-    auto json = line.starts_with('{') || line.starts_with('[') ? parse_once(line) : std::nullopt;
-    lines.push_back(json ? std::move(*json) : bytes_to_json(line));
+    lines.push_back(json_or_bytes(line));
   }
   end = begin + done;
   return {std::move(lines)};
@@ -92,7 +103,7 @@ Reply Prober::ask(Service& service, const Probe& probe, const ProbeSource& sourc
   const auto path = [&] { return service.place().dir() / source.what.expand_text(scope); };
   switch (source.kind) {
     case ProbeSource::Kind::send: return service.send(source.what.expand(scope), service.spare_connection(), scope);
-    case ProbeSource::Kind::run: return read_command_output(service, source.what, scope);
+    case ProbeSource::Kind::run: return read_command_output(service, source, scope);
     case ProbeSource::Kind::keyspace: return read_keyspace(service);
     case ProbeSource::Kind::tree: return read_tree(path());
     case ProbeSource::Kind::tail: {
@@ -100,12 +111,13 @@ Reply Prober::ask(Service& service, const Probe& probe, const ProbeSource& sourc
       if (!again) position.begin = position.end;
       return read_new_lines(path(), position.begin, position.end);
     }
+    case ProbeSource::Kind::stream: throw std::logic_error("a stream is read where it was opened");
     case ProbeSource::Kind::file: break;
   }
   auto content = read_plain_file(path(), max_reply_bytes);
   if (content && content->size() > max_reply_bytes)
     return Reply::failed(Failure::malformed, "the file is past the reply limit");
-  return content ? parsed_if_json(std::move(*content)) : Reply{nullptr};
+  return content ? read_as(source.format, std::move(*content)) : Reply{nullptr};
 }
 
 }  // namespace ordeal

@@ -15,6 +15,7 @@ bool RealSide::reuse(const Json& vars, const Story& story) {
   if (is_spoiled_ || !std::ranges::all_of(active_, is_on_link)) return false;
   while (!active_.empty()) clear_fault(active_.back().fault(), Json::object());
   felt_.clear();
+  streams_.close_all();
   set_story(vars, story);
   log_start_ = stack_.own().log().end();
   return stack_.wipe();
@@ -46,7 +47,8 @@ Reply RealSide::run_steps(const Call& call, const Scope& scope) {
           (step.repeat_while ? step.repeat_while->holds(QueryInput(object_of("outcome", reply->value))) : sent == 0);
       if (!is_wanted) break;
       if (sent == most_repeats || (sent > 0 && timeline.now() >= deadline)) return Reply::failed(Failure::timeout);
-      reply = service.send(request, call.connection, scope);
+      reply = call.stream.empty() ? service.send(request, call.connection, scope)
+                                  : streams_.perform(service, call.stream, request, scope);
     }
   }
   return std::move(*reply);
@@ -83,11 +85,17 @@ void RealSide::wait_until_idle() {
 }
 
 void RealSide::add_notifications(Json notifications, Observation& observation) const {
-  const auto speaks_stdio = [&](Role role) {
-    return plan_.programs[role].driver->transport == Driver::Transport::pipes;
-  };
-  if (!notifications.empty() || std::ranges::all_of(both_roles, speaks_stdio))
+  const auto notifies = [&](Role role) { return plan_.programs[role].driver->notifies; };
+  if (!notifications.empty() || std::ranges::all_of(both_roles, notifies))
     observation.value["effects"]["events"] = std::move(notifications);
+}
+
+// A server may write a push to one connection just after its reply on another, but before it answers anything more.
+void RealSide::catch_up_on_pushes() {
+  Service& service = stack_.own();
+  if (!service.client().state.may_get_pushes || service.why_unreachable()) return;
+  service.send_all({&service.program().driver->ping, 1}, service.spare_connection());
+  service.client().read_notifications();
 }
 
 void RealSide::peek_effects(Observation& observation) {
@@ -108,10 +116,12 @@ void RealSide::collect_effects(Observation& observation) {
     if (Disk* disk = service->folder().disk()) disk->review();
   }
   for (Stack::Dependency& dependency : stack_.dependencies()) dependency.proxy.collect(observation);
+  catch_up_on_pushes();
   add_notifications(std::exchange(stack_.own().client().state.notifications, Json::array()), observation);
 }
 
 Reply RealSide::probe(const Probe& probe, const ProbeSource& source, const Json& last, bool again) {
+  if (source.kind == ProbeSource::Kind::stream) return {streams_.messages(source.stream, again)};
   return prober_.ask(stack_.own(), probe, source, last, again);
 }
 

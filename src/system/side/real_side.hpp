@@ -1,6 +1,7 @@
 #pragma once
 
 #include "side/fault_levers.hpp"
+#include "side/open_streams.hpp"
 #include "side/probes.hpp"
 #include "side/side_clock.hpp"
 
@@ -40,12 +41,14 @@ class RealSide : public Side {
  private:
   std::list<FaultLevers>::iterator levers_of(const Fault& fault);
   Reply run_steps(const Call& call, const Scope& scope);
+  void catch_up_on_pushes();
   void add_notifications(Json notifications, Observation& observation) const;
 
   const Plan& plan_;
   Stack stack_;
   SideClock clock_{stack_};
   Prober prober_;
+  OpenStreams streams_{stack_.timeline()};
   std::list<FaultLevers> active_;
   std::map<const Fault*, std::shared_ptr<bool>> felt_;
   bool is_spoiled_ = false;  // by a fault that a wipe does not undo

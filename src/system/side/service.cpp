@@ -74,8 +74,13 @@ std::optional<StartFailure> Service::fill_folder(PreparedFolders* prepared) {
   return std::nullopt;
 }
 
+void Service::make_client() {
+  client_.emplace(*program().driver, place_.endpoint(), timeline_);
+  client_->state.time_of_day = [this] { return instruments_.time_of_day(); };
+}
+
 std::optional<StartFailure> Service::start() {
-  if (!client_) client_.emplace(*program().driver, place_.endpoint(), timeline_);
+  if (!client_) make_client();
   const size_t log_start = log().end();
   state_ = State::starting;
   instruments_.restart_entropy();
@@ -198,7 +203,7 @@ void Service::switch_program(const Program& program) {
   ClientState kept = std::move(client_->state);
   earlier_program_ = &place_.program();
   place_.switch_program(program);
-  client_.emplace(*program.driver, place_.endpoint(), timeline_);
+  make_client();
   client_->state.cookies = std::move(kept.cookies);
 }
 
@@ -225,13 +230,19 @@ Reply Service::send(const Json& request, const std::string& connection, const Sc
   return std::move(send_all({&request, 1}, connection).front());
 }
 
+std::optional<Failure> Service::why_unreachable() const {
+  if (state_ == State::down) return Failure::down;
+  if (state_ == State::exited) return Failure::exited;
+  // No reply can come, so there is nothing to wait for.
+  if (is_paused() && state_ == State::up) return Failure::timeout;
+  return std::nullopt;
+}
+
 std::vector<Reply> Service::send_all(std::span<const Json> requests, const std::string& connection) {
-  if (state_ == State::down) return {Reply::failed(Failure::down)};
-  if (state_ == State::exited) return {Reply::failed(Failure::exited)};
-  if (is_paused() && state_ == State::up) {
-    // No reply can come, so there is nothing to wait for.
-    for (const Json& request : requests) queued_.emplace_back(request, connection);
-    return {Reply::failed(Failure::timeout)};
+  if (const auto failure = why_unreachable()) {
+    for (size_t at = 0; failure == Failure::timeout && at < requests.size(); ++at)
+      queued_.emplace_back(requests[at], connection);
+    return {Reply::failed(*failure)};
   }
   const bool is_exec = program().driver->transport == Driver::Transport::command;
   std::vector<Reply> replies =

@@ -40,6 +40,10 @@ class Service {
   bool is_paused() const { return pauses_ > 0; }
   void switch_program(const Program& program);
 
+  // What any request would give now, without being sent.
+  std::optional<Failure> why_unreachable() const;
+  // For a request that has failed: logs why, and makes it `exited` if the process has gone.
+  void explain_failure(Reply& reply);
   Reply send(const Json& request, const std::string& connection, const Scope& scope);
   std::vector<Reply> send_all(std::span<const Json> requests, const std::string& connection);
   // Gives a timeout if the condition never holds.
@@ -57,6 +61,7 @@ class Service {
   enum class State { down, starting, up, exited };
 
   std::optional<StartFailure> fill_folder(PreparedFolders* prepared);
+  void make_client();
   std::optional<StartFailure> start();
   std::string launch();
   std::string wait_until_ready(size_t log_start);
@@ -67,7 +72,6 @@ class Service {
   // For the program itself, as opposed to a hook or a probe.
   Command own_command(std::vector<std::string> words);
   Reply exec(const Json& request);
-  void explain_failure(Reply& reply);
   bool notice_exit();
 
   Timeline& timeline_;

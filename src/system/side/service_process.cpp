@@ -39,7 +39,7 @@ CommandResult ServiceProcess::run(const Command& command, std::string_view input
 }
 
 bool ServiceProcess::has_leftovers() {
-  std::erase_if(leftovers_, [](const auto& process) { return process->wait_until_gone({}); });
+  std::erase_if(leftovers_, [](const auto& leftover) { return leftover->process->wait_until_gone({}); });
   return !leftovers_.empty();
 }
 
@@ -66,7 +66,7 @@ void ServiceProcess::kill() {
 
 void ServiceProcess::abandon() {
   if (process_) process_->abandon();
-  for (const auto& leftover : leftovers_) leftover->abandon();
+  for (const auto& leftover : leftovers_) leftover->process->abandon();
 }
 
 void ServiceProcess::wait_until_idle(Deadline deadline) const {

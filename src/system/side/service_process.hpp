@@ -41,7 +41,7 @@ class ServiceProcess {
   std::optional<Stream> output_;
   std::optional<Task> output_reader_;
   std::unique_ptr<Process> process_;
-  std::list<std::unique_ptr<Process>> leftovers_;
+  std::list<std::unique_ptr<Leftover>> leftovers_;
 };
 
 }  // namespace ordeal

@@ -34,6 +34,13 @@ std::span<ordeal_alarm> alarms_in(ordeal_page& page) {
   return {page.alarms, static_cast<size_t>(std::clamp<int64_t>(ORDEAL_LOAD(page.alarms_used), 0, ORDEAL_MOST_ALARMS))};
 }
 
+// It moves only with the kernel's tick, every few milliseconds.
+int64_t file_stamp_now() {
+  timespec time{};
+  clock_gettime(CLOCK_REALTIME_COARSE, &time);
+  return Duration(std::chrono::seconds(time.tv_sec)).count() + time.tv_nsec;
+}
+
 pid_t thread_of_owner(int64_t owner) { return std::abs(static_cast<pid_t>(owner % INT32_MAX)); }
 
 }  // namespace
@@ -75,6 +82,25 @@ WallTime Shim::time_of_day() const { return WallTime::clock::now() + Duration(pa
 
 void Shim::set_time_of_day(WallTime time) {
   ORDEAL_STORE(page_->wall_shift, (time - WallTime::clock::now()).count() - page_->skipped);
+  begin_era();
+}
+
+void Shim::begin_era() {
+  const ordeal_era era{file_stamp_now(), page_->skipped + page_->wall_shift};
+  const uint64_t used = std::min<uint64_t>(page_->eras_used, ORDEAL_MOST_ERAS);
+  if (used == ORDEAL_MOST_ERAS || (used > 0 && page_->eras[used - 1].since == era.since)) {
+    ORDEAL_STORE(page_->eras[used - 1].offset, era.offset);
+    return;
+  }
+  page_->eras[used] = era;
+  ORDEAL_STORE(page_->eras_used, used + 1);
+}
+
+void Shim::wait_for_new_stamp() {
+  // Some kernels stamp a file with the exact time, which is ahead of the tick.
+  const int64_t now = Duration(WallTime::clock::now().time_since_epoch()).count();
+  const Deadline deadline = deadline_in(std::chrono::milliseconds(20));
+  for (Backoff backoff; file_stamp_now() <= now && Clock::now() < deadline;) backoff.wait();
 }
 
 Duration Shim::until_next_alarm(const Family& family) {
@@ -96,6 +122,7 @@ Duration Shim::until_next_alarm(const Family& family) {
 // Every sleeper is told, due or not: the kernel would otherwise wake it too late.
 void Shim::skip(Duration by, const Family& family) {
   ORDEAL_STORE(page_->skipped, page_->skipped + by.count());
+  begin_era();
   std::vector<int64_t> owners;
   for (const ordeal_alarm& alarm : alarms_in(*page_)) owners.push_back(ORDEAL_LOAD(alarm.owner));
   for (const int64_t owner : owners) {

@@ -24,6 +24,8 @@ class Shim {
   // How long until the first of the family's timers is due. Negative if that is overdue.
   Duration until_next_alarm(const Family& family);
   void skip(Duration by, const Family& family);
+  // For before a jump: waits until the kernel stamps files with another time than those that were just written.
+  static void wait_for_new_stamp();
   // Once every process has gone.
   void forget_processes();
 
@@ -31,6 +33,8 @@ class Shim {
   void restart_entropy(uint64_t state);
 
  private:
+  void begin_era();
+
   Descriptor file_;
   ordeal_page* page_;
   std::map<pid_t, std::string> reached_;  // each with its program, since it may go on to run another

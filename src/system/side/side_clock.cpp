@@ -45,6 +45,7 @@ void SideClock::pass(Duration duration) {
   // Nanoseconds in 64 bits last for three centuries.
   if (timeline.skipped() + duration > std::chrono::years(100))
     throw MachineryError("the waits of a story add up to more than a century");
+  if (timeline.can_skip()) Shim::wait_for_new_stamp();
   timeline.pass(duration);
   // What came due at the very end has had no real time to run in.
   if (timeline.can_skip()) stack_.own().instruments().wait_until_asleep();

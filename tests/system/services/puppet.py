@@ -66,7 +66,7 @@ def forever():
 
 
 def connection():
-    """A dictionary that belongs to the caller's connection."""
+    """A dictionary that belongs to the caller's connection. It starts with its `socket` and its `stream`."""
     return _connections.setdefault(_thread.get_ident(), {})
 
 
@@ -203,6 +203,7 @@ def _serve_socket(script, answer, port):
     def serve(caller):
         connection().clear()
         with caller, caller.makefile("rb") as stream:
+            connection().update(socket=caller, stream=stream)
             try:
                 reply = None
                 while not isinstance(reply, Last):

@@ -6,7 +6,8 @@
  * @typedef {{outcome: string, lines: [string, string][]}} Pane
  * @typedef {{number: string, event: string, faults: string[], enables: string, mismatch: boolean,
  *   old: Pane, new: Pane}} Step
- * @typedef {{path: string, old: string, new: string, expected: string}} Difference
+ * @typedef {{kind: string, number: number, parts: [string, string, string]}} DiffLine
+ * @typedef {{path: string, old: string, new: string, expected: string, diff: DiffLine[]}} Difference
  * @typedef {{id: string, headline: string, contract: string, history: string, flaky: boolean, seconds: number,
  *   facts: string[], notes: string[], differences: Difference[], steps: Step[], logs: {old: string, new: string},
  *   command: string}} Finding
@@ -148,8 +149,19 @@ function stepper(steps) {
   return { element, first, show, move: (/** @type {number} */ by) => show(current + by) };
 }
 
+/** @param {DiffLine} line */
+function diffLine({ kind, number, parts: [before, changed, after] }) {
+  const sign = kind === "old" ? "-" : kind === "new" ? "+" : " ";
+  return make(`div.${kind}`, {}, make("span.faint", {}, `${sign} ${String(number || "…").padStart(5)} `),
+    before, sign !== " " && make("mark", {}, changed), after);
+}
+
 /** @param {Difference} one */
 function difference(one) {
+  if (one.diff.length > 0) {
+    const key = make("div.faint", {}, "- old, + new");
+    return make("div.stack", {}, make("code", {}, one.path), make("pre.diff", {}, key, ...one.diff.map(diffLine)));
+  }
   return make("div.difference", {},
     make("code", {}, one.path),
     ...(one.expected ? [make("h3.quiet", {}, "expect"), make("code", {}, one.expected)] : []),

@@ -1,4 +1,4 @@
-#include "io/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 #include <fcntl.h>
 

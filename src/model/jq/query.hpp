@@ -8,22 +8,22 @@
 
 namespace ordeal {
 
-// What queries run on. It is converted for libjq once, however many of them look at it.
+// What queries run on. It is written out for libjq once, however many of them look at it.
 class QueryInput {
  public:
   // `value` must outlive it.
-  explicit QueryInput(const Json& value);
+  explicit QueryInput(const Json& value) : value_(value) {}
   QueryInput(const QueryInput&) = delete;
   QueryInput& operator=(const QueryInput&) = delete;
-  ~QueryInput();
+  ~QueryInput() = default;
 
   const Json& json() const { return value_; }
 
  private:
   friend class Query;
-  struct Converted;
   const Json& value_;
-  mutable std::unique_ptr<Converted> converted_;
+  mutable std::string text_;
+  mutable uint64_t id_ = 0;
 };
 
 // A jq expression. It is safe to share between threads.
@@ -31,7 +31,7 @@ class Query {
  public:
   static std::optional<Query> compile(const std::string& text, std::string& error);
 
-  // Empty if the expression raised an error.
+  // Empty if the expression raised an error. Throws MachineryError if it runs out of time or memory.
   std::optional<std::vector<Json>> run(const QueryInput& input) const;
   // Whether any result is neither false nor null. An error counts as no.
   bool holds(const QueryInput& input) const;

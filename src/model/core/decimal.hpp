@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/json.hpp"
+
+namespace ordeal {
+
+// Past this, a double no longer holds every whole number.
+constexpr double largest_exact_double = 0x1p53;
+
+// A number by its digits, however many there are and however it was spelled.
+class Decimal {
+ public:
+  // Empty unless all of `text` is a number, such as "-1.50", "+7" or "2e3".
+  static std::optional<Decimal> parse(std::string_view text);
+  // A double counts as the shortest text that gives it.
+  static Decimal of(const Json& number);
+
+  bool is_whole() const { return exponent_ >= 0; }
+  // The same for equal numbers, as in "-15e-1".
+  std::string text() const;
+  // How far apart two numbers are. Only the answer is rounded, so it is right for neighbours of any length.
+  double distance_to(const Decimal& other) const;
+
+  bool operator==(const Decimal&) const = default;
+
+ private:
+  bool is_negative_ = false;
+  std::string digits_;    // without zeros at either end; none for zero
+  int64_t exponent_ = 0;  // of the last digit
+};
+
+}  // namespace ordeal
