@@ -150,3 +150,11 @@ def test_a_library_call_serves_a_given_object(command, tmp_path):
     with Client(command, tmp_path / "log", ADAPTERS, SEARCH_PATHS) as client:
         assert client.value("one") == 1
         assert client.error("ordeal.reset")[0] == "ordeal.adapter"
+
+
+def test_a_cancelled_task_is_an_outcome_and_the_adapter_lives_on(tmp_path):
+    methods = "    async def run(self): raise asyncio.CancelledError\n    def idle(self): return 1\n"
+    (tmp_path / "job.py").write_text("import asyncio\nclass Job:\n" + methods)
+    with Client([*PYTHON_ADAPTER, "job.py:Job"], tmp_path / "log", tmp_path, SEARCH_PATHS) as client:
+        assert client.error("run")[0] == "CancelledError"
+        assert client.value("idle") == 1

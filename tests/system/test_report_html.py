@@ -76,6 +76,16 @@ def test_keys_and_mouse_step_through_events_and_findings(page, report):
     assert shown(page) == "add n=7"
 
 
+def test_long_text_is_a_diff_with_the_change_marked(page, report, tmp_path):
+    result = read_json(report.with_name("result.json"))
+    text = "".join(f"line {n} of the <i>text</i>\n" for n in range(1, 500))
+    result["findings"][0] |= {"old": text, "new": text.replace("line 250 of the", "line 250 of a")}
+    page.open(render(tmp_path, result).as_uri())
+    assert page.each(".diff mark") == ["the", "a"]
+    assert page.each(".diff > .new") == ["+   250 line 250 of a <i>text</i>"]
+    assert "line 100 " not in page.each(".diff")[0]
+
+
 def test_a_link_opens_its_finding(page, report):
     second = read_json(report.with_name("result.json"))["findings"][1]["id"]
     page.open(f"{report.as_uri()}#{second}")
