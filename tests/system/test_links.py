@@ -215,7 +215,7 @@ def test_damage_on_a_link_is_to_the_dependencys_files(lab):
 
 
 def test_disconnect_on_a_link_empties_the_sides_pool(lab):
-    script = "def known():\n    seen = len(connection())\n    connection()['seen'] = True\n    return seen"
+    script = "def known():\n    seen = connection().get('seen', 0)\n    connection()['seen'] = 1\n    return seen"
     plan(lab, lab.dependency("resp", script), faults=broken("disconnect"))
     lab.passes(call("known", 0), call("known", 1), fault("broken"), call("known", 0))
 
