@@ -46,6 +46,15 @@ EQUAL = {
         "<!doctype html>\n<html><head>\n<title>T</title></head>\n<body><UL class='b  a'>\n <li> one\n <b>two</b> </li>"
         '<!-- c --><li><input name="x" checked="checked" /></li>\n</UL></body></html>\n',
     ),
+    "html indented": pair(HTML, "<p><a>\n x\n</a>\n<script></script>\n</p>", "<p><a>x</a><script></script></p>"),
+    "html out of place": pair(HTML, "<div><td>1</td></div><script>a<b>c</script>", "<div> <td>1</td> </div><script>a<b>c</script>"),
+    "xml called html": pair(HTML, "<?xml version='1.0'?><a>1</a>", "<?xml version='1.0'?><a><![CDATA[1]]></a>"),
+    "xml in latin-1": pair(
+        f"{XML}; charset=iso-8859-1", *(b"<?xml version='1.0' encoding='ISO-8859-1'?><a>%s</a>" % e for e in (b"\xe9", b"&#233;"))
+    ),
+    "xml prefix in a value": pair(XML, "<a xmlns:s='urn:a'><b>s:X</b></a>", "<a xmlns:t='urn:a'><b>t:X</b></a>"),
+    "no parts": (parts("A"), parts("BB")),
+    "data that looks like a message": pair(JSON, *['{"$read_as":"json","body":' * 60 + "1" + "}" * 60] * 2),
     "csv": pair(CSV, 'a,b\n1,"x,""y"\n', '"a","b"\n"1","x,""y"'),
     "csv of one line": pair(CSV, "a,b\r\n", "a,b"),
     "json lines": pair(LINES, '{"a":1,"b":2}\n{"a":3}\n', '{"b": 2, "a": 1}\n{"a": 3.0}'),
@@ -71,6 +80,13 @@ CHANGED = {
     "html pre": (*pair(HTML, "<pre>a  b</pre>", "<pre>a b</pre>"), ".document.pre"),
     "html row": (*pair(HTML, "<tr><td>1</td></tr>", "<tr><td>2</td></tr>"), ".document.tr[0].td"),
     "html cut": (*pair(HTML, "<p>a</p>", "<p>a</p"), ".quirks.ends_inside_tag"),
+    "html cut in a comment": (*pair(HTML, "<p>a</p>", "<p>a</p><!-- <b>"), ".quirks.ends_inside_tag"),
+    "html space at a meta": (*pair(HTML, "<p>a <meta>b</p>", "<p>a<meta>b</p>"), '.document.p[0]["#text"][0]'),
+    "html dropped": (*pair(HTML, "<col><p>A</p>", "<col><p>B</p>"), ".quirks.ignored_markup[0]"),
+    "cdata called html": (*pair(HTML, "<r><![CDATA[yes]]></r>", "<r><![CDATA[no]]></r>"), ".quirks.ignored_markup[0]"),
+    "xml prefix lost": (*pair(XML, "<a xmlns:s='urn:a'><b>s:X</b></a>", "<a><b>s:X</b></a>"), ".document.a.b"),
+    "data with a format": (*pair(JSON, '{"$read_as":"csv"}', '{"$read_as":"xml"}'), '.body["$read_as"]'),
+    "byte order": (*pair("text/plain; charset=utf-16", b"\xff\xfea\0", b"\xfe\xff\0a"), ".quirks.byte_order"),
     "text called html": (*pair(HTML, "a  b", "a b"), ".body"),
     "csv cell": (*pair(CSV, "a,b\n1,2\n3,4\n", "a,b\n1,2\n3,5\n"), ".document.rows[1].b"),
     "csv line ends": (*pair(CSV, "a,b\r\n1,2\r\n", "a,b\n1,2\n"), ".quirks.line_ends"),
@@ -151,6 +167,23 @@ def test_a_plan_that_edits_the_text_excuses_that_and_no_more(lab, case):
     lab.passes(op("get"))
     serve(lab, *pair(XML, STAMPED.format("r1", 1), STAMPED.format("r2", 2)), **TEXT_PLANS[case])
     assert where(lab.diverges(op("get"))) == (".outcome.document.a.n", "1", "2")
+
+
+def test_a_view_keeps_what_it_does_not_take_out(lab):
+    serve(lab, *pair(XML, "<a>1</a>", "<a>2</a>"), {"view": 'del(.body, .headers["x-document-id"])'})
+    lab.passes(op("get"))
+    serve(lab, *pair(JSON, '{"t":1}', '\ufeff{"t":2}'), {"view": "del(.body.t)"})
+    assert lab.diverges(op("get"))["path"] == ".outcome.quirks.byte_order_mark"
+    serve(lab, *pair(HTML, "<pre>a  b</pre>", "<pre>a b</pre>"), {"view": ".body |= .[5:-6]"})
+    assert lab.diverges(op("get"))["path"] == ".outcome.body"
+
+
+def test_a_view_rounds_and_sorts_long_numbers(lab):
+    serve(lab, *pair(JSON, "[0.10000000000000001]", "[0.1]"), {"view": ".body[0] * 100 | round / 100"})
+    lab.passes(op("get", 0.1))
+    ids = [10**19 + 2, 10**19 + 1, 10**19 + 3]
+    serve(lab, *pair(JSON, str(ids), str(ids[::-1])), {"view": ".body | sort"})
+    lab.passes(op("get", sorted(ids)))
 
 
 def test_ignore_and_literal_take_the_body_as_a_whole(lab):

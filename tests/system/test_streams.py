@@ -135,6 +135,69 @@ def test_two_timeouts_do_not_hide_what_has_come(lab, old, new, found):
         assert finding["path"] == ".outcome.body" if found is ... else where(finding) == found
 
 
+def held_open(lab, old, new, operation=None, service=None, **keys):
+    """Each side writes the bytes of its Python expression, then `BEAT` every 20 ms, and never ends."""
+    script = f"""
+        def get(request):
+            caller = connection()["socket"]
+            caller.sendall(({new}) if new else ({old}))
+            for _ in range(3000):
+                time.sleep(0.02)
+                caller.sendall(env.get("BEAT", "").encode())
+        def fine(request): pass
+    """
+    operations = {"get": {"send": "GET /get"} | (operation or {}), "fine": {"send": "GET /fine"}}
+    lab.plan(script, operations, driver="http", service={"timeout": "1s"} | (service or {}), **keys)
+
+
+def events_reply(text, more=""):
+    return f"response(200, {text!r}, content_type='text/event-stream', content_length=None, {more})"
+
+
+def test_a_comment_as_heartbeat_hides_no_missing_event(lab):
+    beating = {"env": {"BEAT": ": ping\n\n"}}
+    one, two = events_reply(b"data: 1\n\n"), events_reply(b"data: 1\n\ndata: 2\n\n")
+    held_open(lab, two, one, service=beating)
+    assert lab.diverges(op("fine"), op("get"))["path"] == ".outcome.document"
+    held_open(lab, two, two, service=beating)
+    lab.passes(op("fine"), op("get"))
+
+
+def test_a_view_applies_to_a_reply_that_stays_open(lab):
+    held_open(lab, events_reply(b"data: 1\n\n", "x='a'"), events_reply(b"data: 1\n\n"), {"view": "{body}"})
+    lab.passes(op("fine"), op("get", {"failure": "timeout", "status": 200}))
+    held_open(lab, events_reply(b"data: 1\n\n"), events_reply(b"data: 2\n\n"), {"view": "{body}"})
+    assert lab.diverges(op("fine"), op("get"))["path"] == ".outcome.document[0].data"
+
+
+SWITCH = "response(101, {!r}, content_length=None, upgrade={!r}, connection={!r})".format
+SOCKET = {"stream": "news", "send": {"path": "/get", "websocket": True}}
+LINES = "response(200, {!r}, content_length=None)".format
+ZIPPED = "response(200, {!r}, content_length=None, content_encoding='gzip')".format
+BROKEN_STREAMS = {
+    "no upgrade": (SOCKET, SWITCH(b"", "websocket", "Upgrade"), SWITCH(b"", "WebSocket", "x"), ".outcome.headers.connection"),
+    "half a message": (SOCKET, SWITCH(b"", "websocket", "Upgrade"), SWITCH(b"\x01\x01a", "WebSocket", "upgrade"), ".effects.news"),
+    "bad coding": ({"stream": "news"}, ZIPPED(b""), ZIPPED(b"\xff" * 20), ".effects.news"),
+    "line end": ({"stream": "news"}, LINES(b"a\n"), LINES(b"a\r\n"), ".effects.news[0].line_end"),
+    "mark": ({"stream": "news"}, LINES(b"a\n"), LINES("\ufeffa\n".encode()), ".effects.news"),
+}
+
+
+@pytest.mark.parametrize("case", BROKEN_STREAMS)
+def test_what_a_client_would_trip_over_in_a_stream_is_found(lab, case):
+    operation, old, new, path = BROKEN_STREAMS[case]
+    held_open(lab, old, new, operation, {"timeout": "30s"})
+    assert lab.diverges(op("get"))["path"] == path
+    held_open(lab, new, new, operation, {"timeout": "30s"})
+    lab.passes(op("fine"), op("get"))
+
+
+def test_a_crash_cuts_a_stream_however_it_is_framed(lab):
+    chunked = "response(200, content_length=None, transfer_encoding='chunked')"
+    held_open(lab, LINES(b""), chunked, {"stream": "news"}, {"timeout": "30s"}, effects=PATIENT, faults={"crash": {"kind": "crash"}})
+    lab.passes(op("get"), fault("crash"), hearing(clear(), {"closed": "cut"}))
+
+
 def test_the_chat_example_loses_a_room_and_passes_without_its_bug(tmp_path):
     flags = ("--out", tmp_path, "--seed", 1, "--attempts", 1, "--json")
     [finding] = ordeal("fuzz", PLANS / "chat.json", "--stories", 200, "--max-findings", 1, *flags, expect=1).findings
@@ -182,6 +245,20 @@ def test_a_link_passes_a_stream_on_as_it_comes_and_faults_still_hit_it(lab):
     script = CALLER + "    def status(): return dial('GET /get HTTP/1.1')"
     lab.plan(script, "watch status", service={"env": {"LINK": "{{link.dep}}"}}, links={"dep": dependency}, faults=faults)
     lab.passes(op("watch", value([200, "first\n"])), fault("outage"), op("status", value(503)))
+
+
+def test_a_timeout_on_a_link_stalls_a_stream_that_is_open(lab):
+    script = CALLER + """
+    def stalls():
+        link.settimeout(1)
+        try:
+            for _ in range(300): stream.readline()
+        except TimeoutError: return True
+    """
+    links = {"dep": lab.dependency("http", OPEN, env={"REPLY": '[200, "first\\n", 9999]'})}
+    service = {"env": {"LINK": "{{link.dep}}"}, "timeout": "30s"}
+    lab.plan(script, "watch stalls", service=service, links=links, faults={"hole": {"kind": "timeout", "link": "dep"}})
+    lab.passes(op("watch"), fault("hole"), op("stalls", value(True)))
 
 
 def test_a_link_carries_a_websocket_and_records_its_messages(lab):

@@ -284,3 +284,20 @@ def test_a_tcp_route_is_found_after_a_zero_byte(lab):
     dependency = lab.dependency("tcp", "def q(*words): return 'done'")
     link(lab, dependency, tell=True, faults={"bad": {"kind": "corrupt", "link": "dep", "match": "COMMIT"}})
     lab.passes(fault("bad"), send("q \0 BEGIN\n", until="\n", gives="done\n"), send("q \0 COMMIT\n", until="\n", gives="do##\n"))
+
+
+def test_a_link_named_events_keeps_its_calls_beside_the_pushes(lab):
+    script = "def hook(): return call_http(env['LINK'], f'GET /{new}')[0]"
+    keys = {"service": {"env": {"LINK": "{{link.events}}"}}, "links": {"events": {"stub": {"*": {}}}}}
+    lab.plan(script, {"hook": {"send": ["hook"]}}, driver="resp", **keys)
+    assert lab.diverges(op("hook"))["path"] == ".effects.events[0].path"
+
+
+def test_a_flood_of_interim_replies_ends_in_a_timeout(lab):
+    script = r"""
+        def get(request):
+            for _ in range(10**5): connection()["socket"].sendall(b"HTTP/1.1 102 Processing\r\n\r\n" * 10**4)
+        def fine(request): pass
+    """
+    lab.plan(script, {name: {"send": f"GET /{name}"} for name in ("get", "fine")}, driver="http", service={"timeout": "1s"})
+    lab.passes(op("fine"), op("get", failure("timeout")))

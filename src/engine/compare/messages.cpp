@@ -18,7 +18,8 @@ bool is_text_or_bytes(const Json& value) {
 void erase_quirks_of_text(Json& message) {
   Json* quirks = member(message, "quirks");
   if (quirks == nullptr || !quirks->is_object()) return;
-  for (const char* name : {"byte_order_mark", "line_ends", "duplicate_keys", "declared_encoding", "ends_inside_tag"})
+  for (const char* name :
+       {"byte_order_mark", "line_ends", "duplicate_keys", "declared_encoding", "ends_inside_tag", "ignored_markup"})
     quirks->erase(name);
 }
 
@@ -70,6 +71,7 @@ Json after_body_rules(Json message, const RuleCursor& rules, const Masks& masks)
   if (has(Action::ignore) || has(Action::ignore_presence) || has(Action::literal) ||
       (has(Action::alias) && body->is_string())) {
     const Json quirks = member_or_null(take_reading(message), "quirks");
+    if (has(Action::literal)) keep_quirks_of_wire(message, quirks);
     if (quirks.contains("bare_line_feeds")) add_quirk(message, "bare_line_feeds", true);
     return message;
   }

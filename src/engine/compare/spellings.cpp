@@ -41,7 +41,10 @@ PerSide<Json> plain_headers(PerSide<const Json*> headers, const RuleCursor& rule
           of_call && names_the_library(name, value) && (other == nullptr || names_the_library(name, *other));
       const bool is_one_type =
           name == "content-type" && other != nullptr && plain_media_type(value) == plain_media_type(*other);
-      if ((!is_library_s && !is_one_type) || is_asked_for(rules.at_key(name))) append_member(plain[role], name, value);
+      const bool is_one_protocol =
+          name == "upgrade" && other != nullptr && to_lower(to_plain_text(value)) == to_lower(to_plain_text(*other));
+      if ((!is_library_s && !is_one_type && !is_one_protocol) || is_asked_for(rules.at_key(name)))
+        append_member(plain[role], name, value);
     }
   }
   return plain;

@@ -1,5 +1,6 @@
 #include "compare/walk.hpp"
 
+#include <ranges>
 #include "compare/literal.hpp"
 #include "compare/matching.hpp"
 #include "compare/messages.hpp"
@@ -251,8 +252,16 @@ class Walker {
     return trial;
   }
 
+  // What is there is a service's own, whatever its keys.
+  bool is_in_a_body() const {
+    const bool is_grouped = section_ == Contract::state || section_ == Contract::effects;
+    return std::ranges::any_of(trail_ | std::views::drop(is_grouped ? 2 : 1),
+                               [](const Crumb& crumb) { return crumb.key == "body" || crumb.key == "document"; });
+  }
+
   void compare_objects_or_messages(Pair objects, const RuleCursor& rules) {
-    if (format_of_message(*objects.old_side) || (!options_.subset && format_of_message(*objects.new_side))) {
+    if ((format_of_message(*objects.old_side) || (!options_.subset && format_of_message(*objects.new_side))) &&
+        !is_in_a_body()) {
       const size_t before = differences.size();
       const bool by_document = compare_messages(objects, rules);
       const Descent descent(*this, "body");

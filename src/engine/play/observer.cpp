@@ -1,5 +1,7 @@
 #include "play/observer.hpp"
 
+#include <re2/re2.h>
+
 #include "core/bytes.hpp"
 #include "documents/body.hpp"
 #include "plan/secrets.hpp"
@@ -27,13 +29,23 @@ bool is_blank(const Json& value) {
 
 // A view that does not name the document is about the body. It must not get a second copy of what it takes out of that.
 std::optional<Json> look_through(const Query& view, const Json& value) {
-  const auto names = [&](std::string_view word) { return view.text().find(word) != std::string::npos; };
-  if (!format_of_message(value) || names("document") || names("quirks")) return view.project(value);
+  static const RE2 names_reading(R"([.{,(]\s*\[?"?(document|quirks)($|[^\w-]))");
+  if (!format_of_message(value) || RE2::PartialMatch(view.text(), names_reading)) return view.project(value);
   Json plain = value;
   Json reading = take_reading(plain);
   auto viewed = view.project(plain);
   if (viewed) restore_reading(*viewed, std::move(reading), member_or_null(plain, "body"));
   return viewed;
+}
+
+// A reply that broke or stayed open keeps its failure and its status. Of the rest, it has what the view takes.
+std::optional<Json> look_at_failure(const Query& view, const Json& value) {
+  auto viewed = value.contains("status") ? look_through(view, value) : std::nullopt;
+  if (!viewed) return std::nullopt;
+  Json seen{{"failure", value.at("failure")}, {"status", value.at("status")}, {"headers", Json::object()}};
+  seen.update(viewed->is_object() ? *viewed : object_of("body", *viewed));
+  keep_quirks_of_wire(seen, member_or_null(value, "quirks"));
+  return seen;
 }
 
 }  // namespace
@@ -107,7 +119,8 @@ bool Observer::add_late_effects(Observation& observation) {
 void Observer::place(Observation& observation, const Path& at, Reply reply, const std::optional<Query>& view) {
   if (!unviewed_.is_null()) slot_at(unviewed_, at) = reply.value;
   // A view that raises an error leaves the value whole: two errors must not pass for agreement.
-  auto projected = view && !reply.outcome.is_failure() ? look_through(*view, reply.value) : std::nullopt;
+  const auto look = reply.outcome.is_failure() ? look_at_failure : look_through;
+  auto projected = view ? look(*view, reply.value) : std::nullopt;
   if (!projected && reply.raw) {
     reply.raw->at.insert(reply.raw->at.begin(), at.begin(), at.end());
     observation.raw.push_back(std::move(*reply.raw));

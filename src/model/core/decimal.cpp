@@ -58,6 +58,15 @@ std::string Decimal::text() const {
   return fmt::format("{}{}e{}", is_negative_ ? "-" : "", digits_.empty() ? "0" : digits_, exponent_);
 }
 
+bool Decimal::operator<(const Decimal& other) const {
+  if (is_negative_ != other.is_negative_) return is_negative_;
+  const auto size = [](const Decimal& number) {
+    return std::tuple(!number.digits_.empty(), number.exponent_ + std::ssize(number.digits_),
+                      std::string_view(number.digits_));
+  };
+  return is_negative_ ? size(other) < size(*this) : size(*this) < size(other);
+}
+
 double Decimal::distance_to(const Decimal& other) const {
   const auto rounded = [](const Decimal& number) { return std::strtod(number.text().c_str(), nullptr); };
   const auto top = [](const Decimal& number) { return number.exponent_ + std::ssize(number.digits_); };

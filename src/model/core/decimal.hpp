@@ -10,6 +10,9 @@ namespace ordeal {
 // Past this, a double no longer holds every whole number.
 constexpr double largest_exact_double = 0x1p53;
 
+// Any number with so many digits comes back from a double as it was.
+constexpr size_t digits_in_any_double = 15;
+
 // A number by its digits, however many there are and however it was spelled.
 class Decimal {
  public:
@@ -24,7 +27,9 @@ class Decimal {
   // How far apart two numbers are. Only the answer is rounded, so it is right for neighbours of any length.
   double distance_to(const Decimal& other) const;
 
+  size_t digit_count() const { return digits_.size(); }
   bool operator==(const Decimal&) const = default;
+  bool operator<(const Decimal& other) const;
 
  private:
   bool is_negative_ = false;

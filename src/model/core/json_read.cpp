@@ -19,7 +19,6 @@ class JsonBuilder {
   bool number_integer(int64_t value) { return add(value); }
   bool number_unsigned(uint64_t value) { return add(value); }
   bool number_float(double value, const std::string& text) {
-    constexpr size_t digits_in_any_double = 15;
     const bool is_short = text.size() <= digits_in_any_double && std::isnormal(value);
     const bool fits =
         text.find_first_of(".eE") != std::string::npos && (is_short || Decimal::parse(text) == Decimal::of(value));

@@ -14,7 +14,9 @@ bool apply_charset(std::string& bytes, const std::string& charset) {
   if (charset.empty() || charset == "utf-8" || charset == "utf8") return false;
   auto read = to_utf8(bytes, charset);
   if (!read) return false;
-  if (is_utf8(bytes) && bytes.find('\0') == std::string::npos) return read->text != bytes;
+  // UTF-16 and ISO-2022 can be valid UTF-8 by chance, but have zeros or escapes.
+  if (is_utf8(bytes) && bytes.find_first_of(std::string_view("\0\x1B", 2)) == std::string::npos)
+    return read->text != bytes;
   if (read->bytes_left > 0) return true;
   bytes = std::move(read->text);
   return false;
@@ -36,13 +38,14 @@ std::optional<Format> format_of_document(const MediaType& type, std::string_view
   const bool has_lines =
       content.find("}\n{") != std::string_view::npos || content.find("}\r\n{") != std::string_view::npos;
   if (named == Format::json) return has_lines ? std::optional(Format::jsonl) : std::nullopt;
-  // Some frameworks call any text HTML, and in plain text every space counts.
-  if (named == Format::html && !content.starts_with('<')) return std::nullopt;
+  // HTML is what many frameworks call a reply whose type was not set.
+  const bool is_unnamed =
+      type.type.empty() || (named == Format::html && content.find("<html") == std::string_view::npos);
   if (named == Format::multipart) {
     const auto boundary = type.parameters.find("boundary");
     if (boundary == type.parameters.end() || boundary->second != first_boundary(text)) return std::nullopt;
   }
-  return type.type.empty() && content.starts_with("<?xml") ? Format::xml : named;
+  return is_unnamed && content.starts_with("<?xml") ? Format::xml : named;
 }
 
 void add_quirks(Json& message, Json quirks) {
@@ -62,6 +65,7 @@ std::optional<std::string> add_body(Json& message, std::string bytes, std::strin
     return std::nullopt;
   }
   MediaType type = MediaType::parse(content_type);
+  const std::string mark = bytes.substr(0, 2);
   // Each part has a charset of its own.
   const bool belies_charset = type.format() != Format::multipart && apply_charset(bytes, type.parameters["charset"]);
   // Plenty of services label JSON as text, but the text "1" is not the number 1.
@@ -74,6 +78,12 @@ std::optional<std::string> add_body(Json& message, std::string bytes, std::strin
   if (!json && type.format() == Format::json && !message.contains("document")) add_quirk(message, "invalid_json", true);
   if (type.format() == Format::multipart && !message.contains("document"))
     add_quirk(message, "invalid_multipart", true);
+  if (type.parameters["charset"] == "utf-16" && (mark == "\xFF\xFE" || mark == "\xFE\xFF"))
+    add_quirk(message, "byte_order", mark == "\xFF\xFE" ? "little-endian" : "big-endian");
+  // The text is UTF-8 by now, and still declares the charset that it came in.
+  if (Json* quirks = member(message, "quirks");
+      quirks != nullptr && member_or_null(*quirks, "declared_encoding") == type.parameters["charset"])
+    quirks->erase("declared_encoding");
   if (belies_charset) add_quirk(message, "not_in_its_charset", true);
   return json ? std::optional(std::move(bytes)) : std::nullopt;
 }
@@ -101,6 +111,13 @@ void add_quirk(Json& message, std::string name, Json value) {
   (quirks != nullptr ? *quirks : append_member(message, "quirks", nullptr))[std::move(name)] = std::move(value);
 }
 
+void keep_quirks_of_wire(Json& message, const Json& quirks) {
+  for (const std::string_view name :
+       std::array<std::string_view, 4>{"bare_line_feeds", "byte_order", "not_in_its_charset", still_arriving_quirk}) {
+    if (const Json* quirk = member(quirks, name)) add_quirk(message, std::string(name), *quirk);
+  }
+}
+
 Json take_reading(Json& message) {
   Json reading;
   if (!format_of_message(message)) return reading;
@@ -118,9 +135,14 @@ void restore_reading(Json& viewed, Json reading, const Json& body) {
   if (same_value(*kept, body)) {
     for (auto part = reading.begin(); part != reading.end(); ++part)
       append_member(viewed, part.key(), std::move(*part));
-  } else if (kept->is_string() && reading.contains("document")) {
-    set_document(viewed, *format, std::string(string_of(*kept)));
+    return;
   }
+  const bool is_text = kept->is_string();
+  if (is_text && reading.contains("document")) set_document(viewed, *format, std::string(string_of(*kept)));
+  const Json& quirks = member_or_null(reading, "quirks");
+  keep_quirks_of_wire(viewed, quirks);
+  // Text still holds its mark, unless the view took it out.
+  if (!is_text && quirks.contains("byte_order_mark")) add_quirk(viewed, "byte_order_mark", true);
 }
 
 }  // namespace ordeal

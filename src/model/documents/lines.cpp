@@ -90,7 +90,9 @@ Json parse_events(std::string_view text) {
 Json parse_stream_lines(std::string_view text) {
   Json messages = Json::array();
   while (const auto line = take_line(text, "\n")) {
-    if (!line->empty()) messages.push_back(object_of("data", json_or_bytes(*line)));
+    if (line->empty()) continue;
+    messages.push_back(object_of("data", json_or_bytes(*line)));
+    if (text.data() - line->end() == 2) append_member(messages.back(), "line_end", "CRLF");
   }
   add_unfinished(messages, text);
   return messages;

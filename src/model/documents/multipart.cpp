@@ -104,7 +104,11 @@ std::string_view first_boundary(std::string_view text) {
   if (line == std::string_view::npos) return {};
   const std::string_view rest = text.substr(text.find("--", line) + 2, longest_boundary + 2);
   const size_t end = rest.find("\r\n");
-  return end == std::string_view::npos ? std::string_view() : trim_blanks(rest.substr(0, end));
+  const std::string_view first = trim_blanks(rest.substr(0, end));
+  // A body with no parts is just its closing line.
+  const bool is_all = rest.find_first_not_of("\r\n", end) == std::string_view::npos;
+  if (is_all && first.ends_with("--")) return first.substr(0, first.size() - 2);
+  return end == std::string_view::npos ? std::string_view() : first;
 }
 
 std::optional<Parsed> parse_multipart(std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include <expat.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <map>
 #include <memory>
@@ -110,12 +111,17 @@ class XmlReader {
   void close(const char* name) {
     Open element = std::move(open_.back());
     open_.pop_back();
-    if (!element.keeps_spaces) element.builder.drop_indentation();
+    // In XHTML, a space between two elements may be one between two words.
+    if (!element.keeps_spaces && element.space != "http://www.w3.org/1999/xhtml") element.builder.drop_indentation();
     std::string local = split_xml_name(name).second;
+    Json value = element.builder.take();
+    // A value such as `soap:Server` means something only as long as its prefix is declared.
+    static const RE2 prefixed(R"([\w.-]+:[\w.-]+)");
+    if (value.is_string() && RE2::FullMatch(string_of(value), prefixed)) value = without_prefix(string_of(value));
     if (open_.empty()) {
-      append_member(document_, std::move(local), element.builder.take());
+      append_member(document_, std::move(local), std::move(value));
     } else {
-      open_.back().builder.add_child(std::move(local), element.builder.take());
+      open_.back().builder.add_child(std::move(local), std::move(value));
     }
   }
 

@@ -52,8 +52,10 @@ class Codec {
   // What the protocol itself must send in answer to the bytes that were decoded, such as a pong or the next step of a
   // handshake. It is asked after every `decode`.
   virtual std::string take_answer() { return {}; }
+  // The bytes from now on come in the second half of the wait.
+  virtual void pass_halfway() {}
   // The time is up: the failure, with whatever has come of the reply.
-  virtual Reply time_out(bool /*is_still_arriving*/) { return Reply::failed(Failure::timeout); }
+  virtual Reply time_out() { return Reply::failed(Failure::timeout); }
   virtual bool keeps_connection() const { return true; }
 
   // If not, bytes between requests are a farewell, and the connection is dropped.

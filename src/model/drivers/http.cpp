@@ -15,6 +15,7 @@ class HttpCodec : public Codec {
   std::string encode(const Json& send) override {
     call_.emplace(send, client_);
     has_no_body_ = may_overrun_ = false;
+    size_at_halfway_.reset();
     reader_.begin(call_->method() == "HEAD" ? HttpReader::Kind::response_to_head : HttpReader::Kind::response);
     return call_->bytes();
   }
@@ -22,11 +23,21 @@ class HttpCodec : public Codec {
   std::optional<Reply> decode(std::string_view bytes) override { return to_reply(reader_.feed(bytes)); }
   std::optional<Reply> decode_end() override { return to_reply(reader_.feed_end()); }
 
-  Reply time_out(bool is_still_arriving) override {
+  void pass_halfway() override {
+    if (!size_at_halfway_) size_at_halfway_ = reader_.so_far() != nullptr ? reader_.so_far()->body.size() : 0;
+  }
+
+  Reply time_out() override {
     const HttpMessage* so_far = reader_.so_far();
     if (so_far == nullptr) return Reply::failed(Failure::timeout);
     Reply reply = call_->unfinished(Failure::timeout, *so_far);
-    if (is_still_arriving) add_quirk(reply.value, std::string(still_arriving_quirk), true);
+    // Only what is compared counts as growth. A heartbeat that is a comment does not.
+    HttpMessage at_halfway = *so_far;
+    at_halfway.body.resize(size_at_halfway_.value_or(so_far->body.size()));
+    const Json earlier = call_->unfinished(Failure::timeout, at_halfway).value;
+    const char* part = reply.value.contains("document") ? "document" : "body";
+    if (!same_value(member_or_null(earlier, part), member_or_null(reply.value, part)))
+      add_quirk(reply.value, std::string(still_arriving_quirk), true);
     return reply;
   }
 
@@ -69,6 +80,7 @@ class HttpCodec : public Codec {
   ClientState& client_;
   HttpReader reader_;
   std::optional<HttpCall> call_;
+  std::optional<size_t> size_at_halfway_;
   bool keep_alive_ = true;
   bool has_no_body_ = false;
   bool may_overrun_ = false;

@@ -115,6 +115,9 @@ void HttpCall::add_head(Json& value, const HttpMessage& response) const {
   }
   append_member(value, "status", response.status);
   response.add_headers_to(value, {"date", "server"});
+  // Clients refuse a switch of protocols that does not say so here too.
+  if (response.status == 101 && to_lower(response.header_text("connection")).find("upgrade") != std::string::npos)
+    value["headers"]["connection"] = "upgrade";
   // Here it frames nothing. After HEAD it is the size of the thing, and with a 204 a mistake that clients trip over.
   if (const std::string* length = response.header("content-length")) {
     if (response.status == 204 ? *length != "0" : method_ == "HEAD" && response.status / 100 == 2)

@@ -50,6 +50,7 @@ void HttpStream::feed_end() {
   if (has_ended_) return;
   if (!reply_ || !is_websocket_) {
     auto whole = reader_.feed_end();
+    was_ended_by_closing_ = whole.has_value();
     if (whole || !reply_) read_response(std::move(whole));
   }
   if (!reply_) reply_ = Reply::failed(Failure::reset);
@@ -115,6 +116,9 @@ void HttpStream::end(Json last_message) {
   ++progress_;
   cut_body();
   response_.body.clear();
+  if (coding_end_ != Decoded::End::whole && !was_ended_by_closing_ && member_or_null(last_message, "closed") == "end")
+    last_message["closed"] = "malformed";
+  if (coding_end_ == Decoded::End::broken && !last_message.is_null()) last_message["closed"] = "malformed";
   if (!unfinished_.is_null()) messages_.push_back(std::exchange(unfinished_, nullptr));
   if (!last_message.is_null()) messages_.push_back(std::move(last_message));
 }
@@ -125,9 +129,14 @@ Reply HttpStream::time_out() const {
 }
 
 void HttpStream::cut_body() {
+  if (is_websocket_) return look_at_unfinished_frames();
   if (response_.body.empty()) return;
-  std::string text = response_.decoded_body().bytes;
-  text.erase(0, cut_off_);
+  Decoded decoded = response_.decoded_body();
+  coding_end_ = decoded.end;
+  std::string text = std::move(decoded.bytes.erase(0, cut_off_));
+  const size_t mark = is_at_start_ && text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  if (mark > 0) messages_.push_back(object_of("byte_order_mark", true));
+  text.erase(0, mark);
   const bool has_events = MediaType::parse(response_.header_text("content-type")).format() == Format::events;
   unfinished_ = nullptr;
   // Half a comment is not shown, but its other half is still to come.
@@ -140,6 +149,8 @@ void HttpStream::cut_body() {
       messages_.push_back(std::move(message));
     }
   }
+  used += mark;
+  is_at_start_ = is_at_start_ && used == 0;
   if (response_.header("content-encoding") != nullptr) {
     cut_off_ += used;
   } else {
@@ -147,8 +158,15 @@ void HttpStream::cut_body() {
   }
 }
 
-Json HttpStream::take_messages() {
-  cut_body();
+void HttpStream::look_at_unfinished_frames() {
+  const std::string rest = frames_.error().empty() ? frames_.unfinished() : "";
+  unfinished_ = rest.empty() ? Json() : object_of("unfinished", bytes_to_json(rest));
+}
+
+Json HttpStream::take_messages(bool was_server_stopped) {
+  if (!has_ended_) cut_body();
+  if (!has_ended_ && coding_end_ == Decoded::End::broken) end(closed_message("malformed"));
+  if (was_server_stopped && was_ended_by_closing_ && !messages_.empty()) messages_.back() = closed_message("cut");
   held_bytes_ = response_.body.size();
   return std::exchange(messages_, Json::array());
 }

@@ -30,7 +30,8 @@ class HttpStream {
   bool has_ended() const { return has_ended_; }
 
   // The whole ones since the last call. The last may say how the stream closed.
-  Json take_messages();
+  // A body that only its connection ends looks whole even after a crash, so that has to be told.
+  Json take_messages(bool was_server_stopped = false);
   // What had come after those, as {"unfinished"}; null if nothing had.
   const Json& unfinished() const { return unfinished_; }
   // Grows with every message, but not with a heartbeat of a WebSocket.
@@ -43,6 +44,7 @@ class HttpStream {
   void end(Json last_message);
   bool is_accepted(const HttpMessage& head) const;
   void cut_body();
+  void look_at_unfinished_frames();
 
   HttpCall call_;
   bool is_websocket_;
@@ -57,6 +59,9 @@ class HttpStream {
   size_t held_bytes_ = 0;
   size_t progress_ = 0;
   std::string answer_;
+  Decoded::End coding_end_ = Decoded::End::whole;
+  bool is_at_start_ = true;
+  bool was_ended_by_closing_ = false;
   bool has_sent_close_ = false;
   bool has_ended_ = false;
 };

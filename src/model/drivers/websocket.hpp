@@ -28,6 +28,8 @@ class WebSocketReader {
   std::optional<WebSocketMessage> feed(std::string_view bytes);
   // After an error there are no more messages.
   const std::string& error() const { return error_; }
+  // What has come of a message that is not whole.
+  std::string unfinished() const { return (unfinished_ ? unfinished_->payload : "") + std::string(unread()); }
   // What has come and is not yet a frame.
   std::string_view unread() const { return std::string_view(buffer_).substr(start_); }
 

@@ -19,36 +19,47 @@ jv jv_of_text(const std::string& text) { return jv_string_sized(text.data(), sta
 }  // namespace
 
 jv JqValues::to_jv(const Json& value) {
-  bool needs_any = false;
-  visit_values(value, [&](const Json& part) { needs_any = needs_any || needs_stand_in(part); });
-  if (needs_any) {
-    visit_values(value, [&](const Json& part) {
-      if (part.is_number() && !needs_stand_in(part)) taken_.insert(to_double(part));
-    });
+  std::map<Decimal, const Json*> long_numbers;
+  visit_values(value, [&](const Json& part) {
+    if (needs_stand_in(part)) long_numbers.emplace(Decimal::of(part), &part);
+  });
+  if (long_numbers.empty()) return convert(value);
+  visit_values(value, [&](const Json& part) {
+    if (part.is_number() && !needs_stand_in(part)) taken_.insert(to_double(part));
+  });
+  // From the least up, so that they sort as the numbers do.
+  double last = -std::numeric_limits<double>::infinity();
+  for (const auto& [digits, number] : long_numbers) {
+    if (stand_in_of_digits_.contains(digits)) continue;
+    last = find_free_double(std::max(last, to_double(*number)));
+    stand_in_of_digits_.emplace(digits, last);
+    stand_ins_.emplace(last, *number);
   }
   return convert(value);
 }
 
-double JqValues::stand_in_for(const Json& number) {
-  const auto [entry, is_new] = stand_in_of_digits_.try_emplace(Decimal::of(number).text(), to_double(number));
-  double& stand_in = entry->second;
-  if (!is_new) return stand_in;
+double JqValues::find_free_double(double from) const {
+  // Rounding may well give a number such as 0.1, which must not be taken for a stand-in.
+  const auto is_free = [&](double number) {
+    const bool is_short =
+        std::fpclassify(number) != FP_SUBNORMAL && Decimal::of(number).digit_count() <= digits_in_any_double;
+    return !is_short && !taken_.contains(number) && !stand_ins_.contains(number);
+  };
   // A run of neighbouring ids shares one double, so the steps grow, or finding a free one would take ever longer.
-  const double step = std::nextafter(std::abs(stand_in), INFINITY) - std::abs(stand_in);
+  const double step = std::nextafter(std::abs(from), INFINITY) - std::abs(from);
   constexpr int single_steps = 64;
-  for (int tries = 0; std::isfinite(stand_in) && (taken_.contains(stand_in) || stand_ins_.contains(stand_in));
-       ++tries) {
+  for (int tries = 0; std::isfinite(from) && !is_free(from); ++tries) {
     const auto steps = tries < single_steps ? 0 : static_cast<double>(stand_ins_.size());
-    stand_in = std::nextafter(stand_in + steps * step, INFINITY);
+    from = std::nextafter(from + steps * step, INFINITY);
   }
-  stand_ins_.emplace(stand_in, number);
-  return stand_in;
+  return from;
 }
 
 jv JqValues::convert(const Json& value) {
   if (value.is_boolean()) return jv_bool(value.get<bool>() ? 1 : 0);
   if (value.is_string()) return jv_of_text(string_of(value));
-  if (is_number(value)) return jv_number(needs_stand_in(value) ? stand_in_for(value) : to_double(value));
+  if (is_number(value))
+    return jv_number(needs_stand_in(value) ? stand_in_of_digits_.at(Decimal::of(value)) : to_double(value));
   if (value.is_null()) return jv_null();
   jv converted = value.is_array() ? jv_array() : jv_object();
   for (auto item = value.begin(); item != value.end(); ++item) {
@@ -94,7 +105,7 @@ std::string JqValues::with_real_digits(const std::string& text, const Json& valu
   std::map<std::string, std::string> real_digits;
   visit_values(value, [&](const Json& part) {
     if (!needs_stand_in(part)) return;
-    const auto found = stand_in_of_digits_.find(Decimal::of(part).text());
+    const auto found = stand_in_of_digits_.find(Decimal::of(part));
     if (found != stand_in_of_digits_.end())
       real_digits.emplace(string_of(from_jv(jv_dump_string(jv_number(found->second), 0))), to_text(part));
   });

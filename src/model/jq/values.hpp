@@ -7,6 +7,7 @@
 
 extern "C" {
 #include <jq.h>
+#include "core/decimal.hpp"
 }
 
 namespace ordeal {
@@ -25,12 +26,12 @@ class JqValues {
 
  private:
   jv convert(const Json& value);
-  double stand_in_for(const Json& number);
+  double find_free_double(double from) const;
   Json number_from(double number) const;
 
   std::set<double> taken_;  // by numbers that stand for themselves
   std::map<double, Json> stand_ins_;
-  std::map<std::string, double> stand_in_of_digits_;
+  std::map<Decimal, double> stand_in_of_digits_;
 };
 
 }  // namespace ordeal

@@ -46,8 +46,14 @@ HttpUpstream::Response HttpUpstream::pass_on(Duration delay, std::string& from_c
     }
     if (read.status != Stream::Status::ok) return {reader_->feed_end()};
 
-    std::string bytes(read.bytes);
     const bool had_head = head != nullptr;
+    if (had_head && !connection_.is_direct && context_.is_black_hole()) {
+      watcher.reset();
+      connection_.awaits_dependency = false;
+      connection_.hang();
+      return {};
+    }
+    std::string bytes(read.bytes);
     Response response{reader_->feed(bytes)};
     if (response.message) connection_.awaits_dependency = false;
     // What follows a 101 is for the relay.

@@ -93,7 +93,9 @@ void Client::read_notifications() {
 
 Reply Client::read_reply(Connection& connection, Deadline moment) {
   const Deadline halfway = moment - (moment - timeline_.now()) / 2;
-  bool is_still_arriving = false;
+  // What has arrived in time is still read, but a flood of interim replies would never end.
+  constexpr Duration longest_overtime = std::chrono::seconds(1);
+  std::optional<Deadline> end_of_overtime;
   std::optional<Reply> reply = decode(connection, {}, moment);
   while (!reply) {
     Stream::Read read;
@@ -104,11 +106,12 @@ Reply Client::read_reply(Connection& connection, Deadline moment) {
     if (read.status == Stream::Status::closed)
       return connection.codec->decode_end().value_or(Reply::failed(Failure::reset));
     if (read.status == Stream::Status::ok) {
-      is_still_arriving = timeline_.now() > halfway;
+      if (timeline_.now() > halfway) connection.codec->pass_halfway();
       reply = decode(connection, read.bytes, moment);
     }
-    if (!reply && timeline_.now() >= moment && !connection.in.is_readable())
-      return connection.codec->time_out(is_still_arriving);
+    if (reply || timeline_.now() < moment) continue;
+    if (!end_of_overtime) end_of_overtime = deadline_in(longest_overtime);
+    if (!connection.in.is_readable() || Clock::now() > *end_of_overtime) return connection.codec->time_out();
   }
   return std::move(*reply);
 }

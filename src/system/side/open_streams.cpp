@@ -10,6 +10,24 @@ constexpr int most_quiet_waits = 10;
 
 }  // namespace
 
+OpenStreams::Open::Open(const Json& send, Service& served_by, Stream connected)
+    : service(served_by),
+      stops_before(served_by.times_stopped()),
+      protocol(send, served_by.client().state),
+      socket(std::move(connected)) {}
+
+Stream::Status OpenStreams::Open::write(std::string_view bytes, Deadline deadline) {
+  unwritten += bytes;
+  if (std::exchange(is_writing, true)) return Stream::Status::ok;
+  Stream::Status status = Stream::Status::ok;
+  while (status == Stream::Status::ok && !unwritten.empty())
+    status = socket.write(std::exchange(unwritten, {}), deadline);
+  is_writing = false;
+  return status;
+}
+
+Json OpenStreams::Open::take_messages() { return protocol.take_messages(service.times_stopped() > stops_before); }
+
 Reply OpenStreams::perform(Service& service, const std::string& name, const Json& send, const Scope& scope) {
   Named& stream = streams_[name];
   const Json* message = member(send, "message");
@@ -31,7 +49,7 @@ Reply OpenStreams::perform(Service& service, const std::string& name, const Json
   if (!bytes && !closes) return Reply::of_error("closed", "nothing can be sent on this stream");
   if (!bytes) {
     hang_up(stream);
-  } else if (open->socket.write(*bytes, deadline_in(service.program().timeout)) == Stream::Status::timeout) {
+  } else if (open->write(*bytes, deadline_in(service.program().timeout)) == Stream::Status::timeout) {
     hang_up(stream);
     return Reply::failed(Failure::timeout);
   }
@@ -43,7 +61,7 @@ Reply OpenStreams::open(Service& service, Named& stream, const Json& send) {
   const Deadline moment = timeline_.now() + service.program().timeout;
   auto socket = connect_to(service.client().endpoint(), timeline_.to_real(moment));
   if (!socket) return Reply::failed(Failure::down);
-  auto open = std::make_unique<Open>(send, service.client().state, std::move(*socket));
+  auto open = std::make_unique<Open>(send, service, std::move(*socket));
   open->socket.write(open->protocol.opening(), timeline_.to_real(moment));
   open->reader.emplace([own = open.get()] { keep_reading(*own); });
 
@@ -60,14 +78,14 @@ void OpenStreams::keep_reading(Open& open) {
     const Stream::Read read = open.socket.read(no_deadline);
     read.status == Stream::Status::ok ? open.protocol.feed(read.bytes) : open.protocol.feed_end();
     open.has_news.notify();
-    if (const std::string answer = open.protocol.take_answer(); !answer.empty()) open.socket.write(answer, no_deadline);
+    if (const std::string answer = open.protocol.take_answer(); !answer.empty()) open.write(answer, no_deadline);
   }
   open.socket.close();
 }
 
 void OpenStreams::hang_up(Named& stream) {
   if (!stream.open) return;
-  for (Json& message : stream.open->protocol.take_messages()) stream.unreported.push_back(std::move(message));
+  for (Json& message : stream.open->take_messages()) stream.unreported.push_back(std::move(message));
   if (const Json& rest = stream.open->protocol.unfinished(); !rest.is_null()) stream.unreported.push_back(rest);
   stream.open.reset();
 }
@@ -87,7 +105,7 @@ Json OpenStreams::messages(const std::string& name, bool again) {
   if (stream.open) {
     wait_for_quiet(*stream.open);
     if (stream.open->reader->is_done()) stream.open->reader->join();
-    for (Json& message : stream.open->protocol.take_messages()) stream.unreported.push_back(std::move(message));
+    for (Json& message : stream.open->take_messages()) stream.unreported.push_back(std::move(message));
   }
   for (Json& message : std::exchange(stream.unreported, Json::array())) stream.reported.push_back(std::move(message));
   Json messages = stream.reported;

@@ -18,11 +18,18 @@ class OpenStreams {
 
  private:
   struct Open {
-    Open(const Json& send, ClientState& client, Stream connected)
-        : protocol(send, client), socket(std::move(connected)) {}
+    Open(const Json& send, Service& served_by, Stream connected);
+    // A pong must not land inside a long message, so it waits for whoever is writing.
+    Stream::Status write(std::string_view bytes, Deadline deadline);
+    Json take_messages();
+
+    const Service& service;
+    size_t stops_before;
 
     HttpStream protocol;
     Stream socket;
+    std::string unwritten;
+    bool is_writing = false;
     Signal has_news;
     // It reads all the time, so that a ping is answered and the service never waits for room.
     std::optional<Task> reader;

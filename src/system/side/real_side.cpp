@@ -86,8 +86,11 @@ void RealSide::wait_until_idle() {
 
 void RealSide::add_notifications(Json notifications, Observation& observation) const {
   const auto notifies = [&](Role role) { return plan_.programs[role].driver->notifies; };
-  if (!notifications.empty() || std::ranges::all_of(both_roles, notifies))
-    observation.value["effects"]["events"] = std::move(notifications);
+  if (notifications.empty() && !std::ranges::all_of(both_roles, notifies)) return;
+  // A link of that name may have put its calls there.
+  Json& events = observation.value["effects"]["events"];
+  if (!events.is_array()) events = Json::array();
+  for (Json& notification : notifications) events.push_back(std::move(notification));
 }
 
 // A server may write a push to one connection just after its reply on another, but before it answers anything more.

@@ -166,6 +166,7 @@ bool Service::wipe() {
 }
 
 void Service::hold_down() {
+  ++times_stopped_;
   ++holds_;
   state_ = State::down;
   was_restarted_ = true;

@@ -37,6 +37,7 @@ class Service {
   Reply restart();
   void pause();
   void resume();
+  size_t times_stopped() const { return times_stopped_; }
   bool is_paused() const { return pauses_ > 0; }
   void switch_program(const Program& program);
 
@@ -84,6 +85,7 @@ class Service {
 
   State state_ = State::down;
   size_t holds_ = 0;  // faults that keep it down
+  size_t times_stopped_ = 0;
   size_t pauses_ = 0;
   bool was_restarted_ = false;
   bool may_be_booting_ = false;
