@@ -47,10 +47,13 @@ EQUAL = {
         '<!-- c --><li><input name="x" checked="checked" /></li>\n</UL></body></html>\n',
     ),
     "html indented": pair(HTML, "<p><a>\n x\n</a>\n<script></script>\n</p>", "<p><a>x</a><script></script></p>"),
-    "html out of place": pair(HTML, "<div><td>1</td></div><script>a<b>c</script>", "<div> <td>1</td> </div><script>a<b>c</script>"),
+    "html out of place": pair(
+        HTML, "<div><td>1</td></div><script>a<b>c</script>", "<div> <td>1</td> </div><script>a<b>c</script>"
+    ),
     "xml called html": pair(HTML, "<?xml version='1.0'?><a>1</a>", "<?xml version='1.0'?><a><![CDATA[1]]></a>"),
     "xml in latin-1": pair(
-        f"{XML}; charset=iso-8859-1", *(b"<?xml version='1.0' encoding='ISO-8859-1'?><a>%s</a>" % e for e in (b"\xe9", b"&#233;"))
+        f"{XML}; charset=iso-8859-1",
+        *(b"<?xml version='1.0' encoding='ISO-8859-1'?><a>%s</a>" % e for e in (b"\xe9", b"&#233;")),
     ),
     "xml prefix in a value": pair(XML, "<a xmlns:s='urn:a'><b>s:X</b></a>", "<a xmlns:t='urn:a'><b>t:X</b></a>"),
     "no parts": (parts("A"), parts("BB")),

@@ -32,7 +32,9 @@ def test_every_digit_comes_through(lab, view, gives):
     lab.diverges(op("get"))
 
 
-@pytest.mark.parametrize("view", ["error(null)", "error(.missing)", "1e18 | todate", "halt", "input", "[1114112.5, []] | implode"])
+@pytest.mark.parametrize(
+    "view", ["error(null)", "error(.missing)", "1e18 | todate", "halt", "input", "[1114112.5, []] | implode"]
+)
 def test_where_a_view_fails_in_any_way_the_whole_outcome_is_compared(lab, view):
     plan(lab, view)
     lab.passes(op("get", {"value": {"n": LONG}}), op("get"))

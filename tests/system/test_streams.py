@@ -175,8 +175,18 @@ SOCKET = {"stream": "news", "send": {"path": "/get", "websocket": True}}
 LINES = "response(200, {!r}, content_length=None)".format
 ZIPPED = "response(200, {!r}, content_length=None, content_encoding='gzip')".format
 BROKEN_STREAMS = {
-    "no upgrade": (SOCKET, SWITCH(b"", "websocket", "Upgrade"), SWITCH(b"", "WebSocket", "x"), ".outcome.headers.connection"),
-    "half a message": (SOCKET, SWITCH(b"", "websocket", "Upgrade"), SWITCH(b"\x01\x01a", "WebSocket", "upgrade"), ".effects.news"),
+    "no upgrade": (
+        SOCKET,
+        SWITCH(b"", "websocket", "Upgrade"),
+        SWITCH(b"", "WebSocket", "x"),
+        ".outcome.headers.connection",
+    ),
+    "half a message": (
+        SOCKET,
+        SWITCH(b"", "websocket", "Upgrade"),
+        SWITCH(b"\x01\x01a", "WebSocket", "upgrade"),
+        ".effects.news",
+    ),
     "bad coding": ({"stream": "news"}, ZIPPED(b""), ZIPPED(b"\xff" * 20), ".effects.news"),
     "line end": ({"stream": "news"}, LINES(b"a\n"), LINES(b"a\r\n"), ".effects.news[0].line_end"),
     "mark": ({"stream": "news"}, LINES(b"a\n"), LINES("\ufeffa\n".encode()), ".effects.news"),
@@ -194,7 +204,15 @@ def test_what_a_client_would_trip_over_in_a_stream_is_found(lab, case):
 
 def test_a_crash_cuts_a_stream_however_it_is_framed(lab):
     chunked = "response(200, content_length=None, transfer_encoding='chunked')"
-    held_open(lab, LINES(b""), chunked, {"stream": "news"}, {"timeout": "30s"}, effects=PATIENT, faults={"crash": {"kind": "crash"}})
+    held_open(
+        lab,
+        LINES(b""),
+        chunked,
+        {"stream": "news"},
+        {"timeout": "30s"},
+        effects=PATIENT,
+        faults={"crash": {"kind": "crash"}},
+    )
     lab.passes(op("get"), fault("crash"), hearing(clear(), {"closed": "cut"}))
 
 
@@ -243,18 +261,23 @@ def test_a_link_passes_a_stream_on_as_it_comes_and_faults_still_hit_it(lab):
     dependency = lab.dependency("http", OPEN, env={"REPLY": '[200, "first\\n", 0]'})
     faults = {"outage": {"kind": "status", "link": "dep"}}
     script = CALLER + "    def status(): return dial('GET /get HTTP/1.1')"
-    lab.plan(script, "watch status", service={"env": {"LINK": "{{link.dep}}"}}, links={"dep": dependency}, faults=faults)
+    lab.plan(
+        script, "watch status", service={"env": {"LINK": "{{link.dep}}"}}, links={"dep": dependency}, faults=faults
+    )
     lab.passes(op("watch", value([200, "first\n"])), fault("outage"), op("status", value(503)))
 
 
 def test_a_timeout_on_a_link_stalls_a_stream_that_is_open(lab):
-    script = CALLER + """
+    script = (
+        CALLER
+        + """
     def stalls():
         link.settimeout(1)
         try:
             for _ in range(300): stream.readline()
         except TimeoutError: return True
     """
+    )
     links = {"dep": lab.dependency("http", OPEN, env={"REPLY": '[200, "first\\n", 9999]'})}
     service = {"env": {"LINK": "{{link.dep}}"}, "timeout": "30s"}
     lab.plan(script, "watch stalls", service=service, links=links, faults={"hole": {"kind": "timeout", "link": "dep"}})

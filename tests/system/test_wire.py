@@ -25,7 +25,9 @@ def answer(lab, old, new, send="GET /get", **keys):
 
 @pytest.mark.parametrize("coding", HI)
 def test_a_body_is_compared_without_its_coding(lab, coding):
-    whole, cut = (f"response(200, bytes.fromhex('{text}'), content_encoding='{coding}')" for text in (HI[coding], HI[coding][:-2]))
+    whole, cut = (
+        f"response(200, bytes.fromhex('{text}'), content_encoding='{coding}')" for text in (HI[coding], HI[coding][:-2])
+    )
     answer(lab, whole, whole)
     lab.passes(op("get", body("hi")))
     answer(lab, whole, cut)
@@ -47,7 +49,12 @@ REPLIES = {
     "body after HEAD": ("HEAD", "response(content_length=2)", "response(200, b'hi')", ".quirks.stray_body"),
     "body after 204": ("GET", "response(204)", "response(204, b'x', content_length=None)", ".quirks.stray_body"),
     "bare status": ("GET", r"Last(b'HTTP/1.1 200\r\n\r\n')", r"Last(b'HTTP/1.1 500\r\n\r\n')", ".status"),
-    "line feeds": ("GET", r"Last(b'HTTP/1.1 200 A\r\n\r\n')", r"Last(b'HTTP/1.1 200 A\n\n')", ".quirks.bare_line_feeds"),
+    "line feeds": (
+        "GET",
+        r"Last(b'HTTP/1.1 200 A\r\n\r\n')",
+        r"Last(b'HTTP/1.1 200 A\n\n')",
+        ".quirks.bare_line_feeds",
+    ),
     "cut": ("GET", "Last(response(200, content_length=5))", "Last(response(500, content_length=5))", ".status"),
 }
 
@@ -151,7 +158,9 @@ def test_yields_see_this_sides_value_of_a_reference(lab):
         "open": {"args": {"box": {"from": "box"}}, "send": {"method": "unwrap"}},
     }
     lab.plan("def make(): return 7\ndef wrap(thing): pass\ndef unwrap(box): return box", operations)
-    lab.passes(op("make") | {"id": 1}, op("wrap", thing={"$ref": 1}) | {"id": 2}, op("open", value([7]), box={"$ref": 2}))
+    lab.passes(
+        op("make") | {"id": 1}, op("wrap", thing={"$ref": 1}) | {"id": 2}, op("open", value([7]), box={"$ref": 2})
+    )
 
 
 def test_resp_pushes_are_effects_and_attributes_stand_beside_the_value(lab):
@@ -283,7 +292,11 @@ def test_a_fault_hits_the_reply_and_not_a_push_before_it(lab):
 def test_a_tcp_route_is_found_after_a_zero_byte(lab):
     dependency = lab.dependency("tcp", "def q(*words): return 'done'")
     link(lab, dependency, tell=True, faults={"bad": {"kind": "corrupt", "link": "dep", "match": "COMMIT"}})
-    lab.passes(fault("bad"), send("q \0 BEGIN\n", until="\n", gives="done\n"), send("q \0 COMMIT\n", until="\n", gives="do##\n"))
+    lab.passes(
+        fault("bad"),
+        send("q \0 BEGIN\n", until="\n", gives="done\n"),
+        send("q \0 COMMIT\n", until="\n", gives="do##\n"),
+    )
 
 
 def test_a_link_named_events_keeps_its_calls_beside_the_pushes(lab):
@@ -299,5 +312,7 @@ def test_a_flood_of_interim_replies_ends_in_a_timeout(lab):
             for _ in range(10**5): connection()["socket"].sendall(b"HTTP/1.1 102 Processing\r\n\r\n" * 10**4)
         def fine(request): pass
     """
-    lab.plan(script, {name: {"send": f"GET /{name}"} for name in ("get", "fine")}, driver="http", service={"timeout": "1s"})
+    lab.plan(
+        script, {name: {"send": f"GET /{name}"} for name in ("get", "fine")}, driver="http", service={"timeout": "1s"}
+    )
     lab.passes(op("fine"), op("get", failure("timeout")))
