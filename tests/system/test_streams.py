@@ -252,7 +252,8 @@ CALLER = r"""
     def join(): return dial("GET /?name=a&room=b HTTP/1.1\r\nUpgrade: websocket\r\nSec-WebSocket-Key: " + token())
     def say():
         text = b"bye" if new and env.get("BUG") else b"hey"
-        link.sendall(b"\x01\x81\0\0\0\0" + text[:1] + b"\x80\x82\0\0\0\0" + text[1:] if new else b"\x81\x83\0\0\0\0" + text)
+        in_two_frames = b"\x01\x81\0\0\0\0" + text[:1] + b"\x80\x82\0\0\0\0" + text[1:]
+        link.sendall(in_two_frames if new else b"\x81\x83\0\0\0\0" + text)
         return len(stream.read(stream.read(2)[1]))
 """
 
