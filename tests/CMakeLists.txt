@@ -17,6 +17,10 @@ target_link_libraries(unit_tests PRIVATE ordeal_internals rapidcheck GTest::gmoc
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
+add_executable(noise_pairs noise/pairs.cpp)
+target_link_libraries(noise_pairs PRIVATE ordeal_internals)
+add_test(NAME noise_sample COMMAND noise_pairs 60)
+
 add_subdirectory(fuzz)
 
 # Debian's Python has pytest, and starts ten times as fast as a version manager's shim.

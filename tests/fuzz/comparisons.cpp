@@ -1,9 +1,11 @@
-// Where comparing reads text: literal rules, ids inside text, and the rules that are learned from noise.
+// Where comparing reads text: literal rules, ids inside text, and the parts, times and shapes that envelopes read.
 
 #include <re2/re2.h>
 
 #include "compare/comparer.hpp"
-#include "compare/noise_text.hpp"
+#include "compare/shapes.hpp"
+#include "compare/text_parts.hpp"
+#include "compare/times.hpp"
 #include "core/bytes.hpp"
 #include "plans.hpp"
 #include "target.hpp"
@@ -43,16 +45,18 @@ void check_comparison(std::string_view input) {
 void check_noise_text(std::string_view input) {
   const auto [first, second] = two_parts(input);
   if (!is_utf8(input)) return;
-  is_single_token(first);
-  looks_like_id(first);
-  const auto any_word = [](const std::string& /*word*/) { return true; };
-  for (const Json& rule : {replacement_for_time(first, second), replacement_for_token(first, second, any_word)}) {
-    if (rule.is_null()) continue;
-    const RE2 regex(string_of(rule[0]), RE2::Quiet);
-    std::string problem;
-    require(regex.ok() && regex.CheckRewriteString(string_of(rule[1]), &problem), "a learned rule is valid");
-    require(RE2::PartialMatch(first, regex) && RE2::PartialMatch(second, regex), "and finds the noise in both texts");
-  }
+  read_time(first);
+  const auto parts = differing_parts({first, second}, [](const std::string& /*word*/) { return false; });
+  // Claims may be spelled differently and mean the same.
+  if (first.find("eyJ") == std::string::npos)
+    require((parts && parts->empty()) == (first == second), "exactly the equal texts have no part that differs");
+  require(replace_noisy_words(first, std::identity()) == first, "cutting a text loses nothing");
+  const PerSide<Json> shapes{shape_of_value(parse_json(first).value_or(Json())),
+                             shape_of_value(parse_json(second).value_or(Json()))};
+  const Json both = unite_shapes(shapes.old_side, shapes.new_side);
+  if (input.find_first_of("?$\\") == std::string_view::npos)
+    require(shape_covers(both, shapes.old_side) && shape_covers(both, shapes.new_side),
+            "a shape covers what it was made from");
 }
 
 }  // namespace
@@ -64,7 +68,8 @@ Targets comparison_targets() {
             "[1, \"x\"]\n[1, \"x\"] ", "[\"at 0e8f1c52-7b1d-4c0a-9d3e-5a6b7c8d9e0f\"]\n{\"failure\": \"timeout\"}"}},
           {"noise_text",
            check_noise_text,
-           {"at 2024-03-03T10:00:00.5 ok\nat 2024-03-03T10:00:01.7 ok", "(took) 12ms /a/7f3a\n(took) 9.5ms /a/7f3a"}}};
+           {"at 2024-03-03T10:00:00.5 ok\nat 2024-03-03T10:00:01.7 ok", "(took) 12ms /a/7f3a\n(took) 9.5ms /a/7f3a",
+            "eyJhIjoxfQ.eyJhIjoxfQ.a\neyJhIjoxfQ.eyJhIjoyfQ.b", "[{\"a\": 1}, null]\n[{\"b\": []}]"}}};
 }
 
 }  // namespace ordeal::fuzz

@@ -58,6 +58,13 @@ def shared_places(kind, events):
             {"compare": [{"at": ".outcome"}]},
             kind=kind,
         ),
+        Place(
+            f"{rules} properties varies",
+            "compare 0 varies",
+            {"as": "order"},
+            {"compare": [{"at": ".outcome"}]},
+            kind=kind,
+        ),
         Place(in_events, f"{events} 0", event, {events: [{}]}, kind=kind),
         Place(f"{in_events} properties expect", f"{events} 0 expect", {}, {events: [event]}, kind=kind),
     ]

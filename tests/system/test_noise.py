@@ -1,12 +1,16 @@
-"""What old does not repeat is never a finding: a rule is learned for it, or the story is given up."""
+"""What old does not repeat is never a finding: an envelope is learned for it, or its place is not judged."""
 
 import pytest
-from harness import event_names
+from harness import read_json, write_json
 from services.lab import op
 
 
 def rules(result):
     return [noise["rule"] for noise in result["noise"] if noise["rule"]]
+
+
+def kinds(result):
+    return {rule["varies"]["as"] for rule in rules(result)}
 
 
 def given_up(result):
@@ -35,55 +39,76 @@ def test_a_clock_that_ticks_once_a_second_is_noise(lab):
     assert [rule["at"] for rule in rules(lab.replay(op("get"), expect=0))] == [".outcome.value.at"]
 
 
-SHUFFLED = """
-    def shuffled(items): return sorted(items, key=lambda item: token())
-    def get(): return shuffled({"n": n, "price": 5} for n in range(12))
-"""
-
-
 def test_an_order_that_old_does_not_keep_is_learned(lab):
-    lab.plan(SHUFFLED, "get")
-    assert rules(lab.fuzz(expect=0)) == [{"at": ".outcome.value", "in": ["get"], "unordered": True}]
+    lab.plan('def get(): return sorted(({"n": n, "price": 5} for n in range(12)), key=lambda item: token())', "get")
+    assert rules(lab.fuzz(expect=0)) == [{"at": ".outcome.value", "in": ["get"], "varies": {"as": "order"}}]
 
 
-# Old fails on every other call, counted over all its runs. New never does.
-UNSTEADY = """
-    def toss():
-        if not new and turn("tosses") % 2: raise ValueError("tails")
-    def steady(): return new
+def test_new_may_always_make_one_of_olds_choices(lab):
+    # Old fails on every other call, counted over all its runs.
+    lab.plan('def toss():\n    if not new and turn("tosses") % 2: raise ValueError("tails")', "toss")
+    assert kinds(lab.replay(op("toss"), expect=0)) == {"kinds"}
+
+
+def test_a_value_that_old_gives_only_now_and_then_is_no_finding_when_new_gives_it_first(lab):
+    lab.plan("def get(): return 6 if turn(str(new)) % 40 == (1 if new else 7) else 5", "get")
+    result = lab.replay(op("get"), op("get"), expect=0)
+    assert (result["findings"], len(rules(result))) == ([], 1)
+
+
+SHEDDING = """
+    items = []
+    def add():
+        if int(token()[:4], 16) % 4 == 0: raise ValueError("busy")
+        items.append(1)
+    def count(): return {"items": len(items), "version": 2 if new and env.get("BUG") else 1}
 """
 
 
-def test_an_error_that_comes_and_goes_is_not_learned_away_and_the_story_is_given_up(lab):
-    lab.plan(UNSTEADY, "toss steady")
-    result = lab.replay(op("toss"), expect=3)
-    assert (rules(result), given_up(result), result["findings"]) == ([], 1, [])
-    assert "given up" in result["replayed"][0]["remark"]
+def test_what_follows_from_a_shed_request_is_no_finding_and_hides_nothing_beside_it(lab):
+    story = [op("add")] * 6 + [op("count")]
+    lab.plan(SHEDDING, "add count")
+    assert kinds(lab.replay(*story, expect=0)) == {"kinds", "consequence"}
+    lab.plan(SHEDDING, "add count", service={"env": {"BUG": "1"}})
+    assert lab.diverges(*story)["path"] == ".outcome.value.version"
 
 
-def test_a_run_that_gives_most_stories_up_is_inconclusive(lab):
-    script = """
-        fails_at = 1 + turn("starts") % 3 if not new else 0
-        calls = []
-        def toss():
-            calls.append(1)
-            if len(calls) == fails_at: raise ValueError("tails")
-    """
-    lab.plan(script, "toss")
-    result = lab.fuzz(expect=3, length=12)
-    assert (rules(result), result["findings"]) == ([], [])
-    assert any("given up as noise" in doubt for doubt in result["doubts"])
+BEATING = """
+    def beat():
+        for _ in range(2000):
+            time.sleep(0.02 + int(token()[:2], 16) / 8000)
+            call_http(env["LINK"], "POST /beat")
+    if not (new and env["BUG"] == "silent"): later(0, beat)
+    def pay():
+        time.sleep(0.01)
+        for _ in range(2 if new and env["BUG"] == "twice" else 1): call_http(env["OWN"], "POST /charge")
+"""
 
 
-def test_stories_that_are_given_up_do_not_hide_a_regression_elsewhere(lab):
-    lab.plan(UNSTEADY, "toss steady")
-    assert event_names(lab.finds()) == ["steady"]
+@pytest.mark.parametrize(("bug", "expect"), [("none", 0), ("twice", 1), ("silent", 1)])
+def test_a_heartbeat_is_noise_but_must_be_there_and_hides_no_other_call(lab, bug, expect):
+    # The second name gives the operation a connection of its own.
+    env = {"LINK": "{{link.dep}}", "OWN": "localhost:{{link.dep.port}}", "BUG": bug}
+    lab.plan(BEATING, "pay", service={"env": env}, links={"dep": {"stub": {"*": {}}}})
+    result = lab.replay(*[op("pay")] * 10, expect=expect)
+    assert [finding["contract"] for finding in result["findings"]] == ["effects"] * expect
+    assert expect or "background" in kinds(result)
 
 
-def test_a_value_that_differs_only_now_and_then_is_not_learned_away(lab):
-    lab.plan("def get(): return 6 if not new and turn('calls') % 3 == 1 else 5", "get")
-    result = lab.replay(op("get"), expect=3)
-    assert (rules(result), given_up(result)) == ([], 1)
+RAMBLING = """
+    def chat(): return {"text": " ".join([token()] * (1 + turn("words") % 50)), "price": 0 if new and env.get("BUG") else 9}
+    def later_on(): return bool(new and env.get("LATE"))
+"""
+
+
+def test_a_place_that_no_envelope_describes_is_no_pass_and_all_else_is_still_compared(lab):
+    lab.plan(RAMBLING, "chat later_on")
+    result = lab.replay(op("chat"), op("later_on"), expect=3)
+    assert (result["findings"], result["events"], given_up(result)) == ([], 2, 1)
+    assert ".outcome.value.text" in result["doubts"][0]
+    for name, path in (("BUG", ".outcome.value.price"), ("LATE", ".outcome.value")):
+        lab.plan(RAMBLING, "chat later_on", service={"env": {name: "1"}})
+        assert lab.diverges(op("chat"), op("later_on"))["path"] == path
 
 
 @pytest.mark.parametrize(
@@ -92,4 +117,41 @@ def test_a_value_that_differs_only_now_and_then_is_not_learned_away(lab):
 def test_what_is_a_sides_own_in_a_spelling_that_is_not_masked_is_no_finding(lab, own):
     service = {"env": {"PORT": "{{port}}", "LINK": "{{link.dep}}"}, "wipe": {"send": "get"}}
     lab.plan(f"def get(): return {own}", "get", service=service, links={"dep": {"stub": {"*": {}}}})
-    assert [rule["at"] for rule in rules(lab.fuzz(expect=0))] == [".outcome.value"]
+    assert {rule["at"] for rule in rules(lab.fuzz(expect=0))} == {".outcome.value"}
+
+
+CODE = "def get(): return {'code': 100 + int(token()[:8], 16) % 900}"
+
+
+def test_envelopes_are_kept_for_the_next_run_and_excuse_nothing_that_old_no_longer_does(lab):
+    lab.plan(CODE, "get")
+    learned = rules(lab.fuzz(expect=0))
+    assert read_json(lab.out / "envelopes.json") == {"ordeal": 1, "compare": learned}
+    lab.fuzz(expect=0)
+    lab.plan("def get(): return {'code': 500 + new}", "get")
+    assert lab.fuzz(expect=1)["findings"][0]["path"] == ".outcome.value.code"
+
+
+def test_a_kept_envelope_that_is_far_wider_than_old_is_not_used(lab):
+    lab.plan(CODE + " if not new else {'code': 10**6}", "get")
+    wide = {"at": ".outcome.value.code", "in": ["get"], "varies": {"as": "number", "range": [0, 10**9]}}
+    write_json(lab.out / "envelopes.json", {"ordeal": 1, "compare": [wide]})
+    assert "outside old's range" in lab.fuzz(expect=1)["findings"][0]["outside"]
+    (lab.out / "envelopes.json").write_text("{")
+    assert "envelopes.json cannot be read" in lab.run("fuzz", lab.plan_file, "--out", lab.out, expect=2).stderr
+
+
+def test_every_report_says_what_each_rule_envelope_and_acceptance_hid(lab):
+    script = "def get(): return {'token': token(), 'fee': 3 + new, 'name': '<b>' * (1 + new), 'same': 1}"
+    fee, same = ({"at": f".outcome.value.{key}", "ignore": True} for key in ("fee", "same"))
+    lab.plan(script, "get", compare=[fee, same], accept=[{"at": ".outcome.value.name", "why": "renamed"}])
+    excused = lab.fuzz(expect=0)["excused"]
+    by_rule = {one["rule"]["at"]: one for one in excused if one["by"] == "rule"}
+    assert by_rule[fee["at"]]["examples"] == [{"event": "get", "path": fee["at"], "old": 3, "new": 4}]
+    assert (by_rule[fee["at"]]["count"] > 1, by_rule[same["at"]]["count"]) == (True, 0)
+    [envelope], [acceptance] = ([one for one in excused if one["by"] == by] for by in ("envelope", "acceptance"))
+    assert (len(envelope["examples"]), acceptance["examples"][0]["new"]) == (3, "<b><b>")
+    for flag in ("--markdown", "--html", "--junit"):
+        lab.run("report", lab.out, flag, lab.folder / "report", expect=0)
+        text = (lab.folder / "report").read_text()
+        assert all(part in text for part in ("Excused", ".outcome.value.fee: old 3, new 4", "(renamed)"))

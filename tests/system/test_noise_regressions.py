@@ -78,3 +78,58 @@ def test_a_noisy_value_must_still_be_there_and_of_its_type(lab, broken):
     lab.plan(script, "get")
     finding = lab.diverges(op("get"), op("get"))
     assert (finding["step"], finding["path"]) == (2, ".outcome.value.at")
+
+
+RANDOM = "int(token()[:8], 16)"
+UUID = "str(__import__('uuid').uuid4())"
+FIXED = "'3f2b8c1e-5a47-4d09-9b1c-7e6f0a2d4c8%d'"
+CHANGES = {
+    "unit": ("int(time.time())", "int(time.time() * 1000)", "milliseconds, where old has seconds"),
+    "expiry": ("time.time() + 3600", "time.time() + 86400", "23 hours later"),
+    "stuck": (f"100 + {RANDOM} % 900", "555", "new gives 555 far more often"),
+    "choice": (f"['a b', 'c'][{RANDOM} % 2]", "'d'", "is not among old's"),
+    "length": ("token()", "token()[:8]", "8 characters, where old has 24"),
+    "other uuid": (FIXED % 1, FIXED % 2, None),
+    "stuck uuid": (UUID, FIXED % 2, None),
+}
+
+
+@pytest.mark.parametrize("case", CHANGES)
+def test_a_change_within_noise_is_found_and_said_plainly(lab, case):
+    old, new, said = CHANGES[case]
+    lab.plan(f"def get(): return ({new}) if new else ({old})", "get")
+    [finding] = lab.replay(op("get"), expect=1)["findings"]
+    assert finding["path"] == ".outcome.value" and (said is None or said in finding["outside"])
+    lab.plan(f"def get(): return {old}", "get")
+    lab.replay(op("get"), op("get"), expect=0)
+
+
+def test_one_accept_settles_a_token_that_is_meant_to_be_longer(lab):
+    lab.plan("def login(): return {'token': token() + token() * new}", "login")
+    finding = lab.finds()
+    assert lab.run("replay", finding["story"], expect=1).stdout.count("48 characters") > 0
+    lab.run("accept", lab.plan_file, finding["story"], "--why", "longer on purpose", expect=0)
+    lab.fuzz(expect=0)
+
+
+@pytest.mark.parametrize("wipes", [False, True])
+def test_an_order_that_is_free_for_one_argument_is_kept_for_another(lab, wipes):
+    script = """
+        def get(sort):
+            return sorted(range(9), key=lambda n: token() if sort == "none" else -n if new and env.get("BUG") else n)
+        def wipe(): pass
+    """
+    operations = {"get": {"args": {"sort": ["none", "none", "none", "price"]}}}
+    service = {"wipe": {"send": "wipe"}} if wipes else {}
+    lab.plan(script, operations, service=service)
+    lab.fuzz(expect=0)
+    lab.plan(script, operations, service=service | {"env": {"BUG": "1"}})
+    assert lab.replay(op("get", sort="none"), op("get", sort="price"), expect=1)["findings"][0]["step"] == 2
+    finding = lab.finds()
+    assert finding["event"]["args"] == {"sort": "price"}
+    lab.run("replay", finding["story"], expect=1)
+
+
+def test_a_failure_that_old_has_rarely_and_new_always_is_found(lab):
+    lab.plan("def get():\n    if new or turn('calls') % 10 == 3: raise ValueError('busy')", "get")
+    assert lab.replay(op("get"), expect=1)["findings"][0]["path"] == ".outcome.error"

@@ -1,5 +1,7 @@
 """`ordeal record` turns stories into fixtures, and `replay --side` holds one side to them."""
 
+import time
+
 import pytest
 from harness import read_json, write_json
 from services.lab import clear, failure, fault, op, value
@@ -36,7 +38,8 @@ def test_all_that_old_shows_is_stored_and_new_is_not_started(lab):
     put, _, down, _, stamp = (event["expect"] for event in read_json(story)["events"])
     assert put == {"outcome": value("plain"), "state": {"notes": value("a\n")}, "effects": {"events": [], "log": ["a"]}}
     assert down["outcome"] == failure("down")
-    assert stamp["outcome"] == value({"at": "<ignored>", "n": 1})
+    assert stamp["outcome"] == value({"at": pytest.approx(time.time(), abs=3600), "n": 1})
+    assert [rule["varies"]["as"] for rule in read_json(story)["compare"]] == ["time"]
     for side in ("old", "new"):
         lab.run("replay", story, "--side", side, "--attempts", 1, expect=0)
         assert started(lab) == {side}
@@ -82,3 +85,21 @@ def test_a_fixture_of_an_upgrade_holds_new_alone(lab):
 @pytest.mark.parametrize("expect", [{"state": {"nots": "a"}}, {"outcome": {"vaule": ""}}, {"effects": {"lgo": []}}])
 def test_a_misspelt_expectation_is_missed_and_not_passed_over(lab, expect):
     assert lab.diverges(op("get") | {"expect": expect}, flags=["--side", "new"])["side"] == "new"
+
+
+def test_a_fixture_holds_one_side_to_olds_envelopes(lab):
+    script = """
+        def login():
+            return {"token": token()[: int(env["SIZE"]) if new else 24], "until": time.time() + (int(env["LASTS"]) if new else 60)}
+    """
+    lab.plan(
+        script,
+        "login",
+        service={"env": {"SIZE": "{{var.size}}", "LASTS": "{{var.lasts}}"}},
+        vars={"size": 24, "lasts": 60},
+    )
+    story = lab.story(op("login"), op("login"))
+    lab.run("record", story, expect=0)
+    lab.run("replay", story, "--side", "new", expect=0)
+    for setting in ("size=12", "lasts=86400"):
+        lab.run("replay", story, "--side", "new", "--set", setting, expect=1)

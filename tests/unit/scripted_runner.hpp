@@ -113,11 +113,10 @@ inline Scene with_clocks(size_t run, std::set<std::string> bugs = {}) {
   return {std::move(bugs), {object_of("value", 1000 + 20 * run), object_of("value", 1007 + 20 * run)}};
 }
 
-// One side refuses a ping, and it is the other one in the next run. No rule may cover that.
+// Each side answers a ping with blanks, and never as many. No envelope describes that.
 inline Scene with_moods(size_t run) {
-  Scene scene;
-  scene.pongs[run % 2 == 0 ? Role::old_side : Role::new_side] = Reply::of_error("Busy", "later").value;
-  return scene;
+  const auto mood = [](size_t number) { return object_of("value", std::string(1 + number % 997, ' ')); };
+  return {.pongs = {mood(2 * run), mood(2 * run + 1)}};
 }
 
 }  // namespace ordeal::test

@@ -117,7 +117,7 @@ TEST(Deciding, ALearnedRuleDoesNotExcuseWhatMerelyFailedToShow) {
   Desk desk;
   desk.runner.script = [](const RunRequest&, size_t run) { return with_clocks(run); };
   desk.triage.take(desk.see(big_deposit, buggy()).value());
-  EXPECT_EQ(desk.context.book.rules_learned(), 1U);
+  EXPECT_EQ(desk.result().noise.size(), 1U);
   EXPECT_THAT(desk.result().fates, ElementsAre(Pair("not_reproduced", 1U)));
 }
 
@@ -128,21 +128,28 @@ TEST(Deciding, ARegressionBehindNoiseIsFound) {
   EXPECT_EQ(desk.result().findings.at(0).mismatch.signature.event(), "deposit");
 }
 
-TEST(Deciding, ALessonWhoseRunsAgreeByChanceIsRepeated) {
+TEST(Deciding, WhatOldDidInTheSightingAloneIsStillSomethingThatOldDoes) {
+  const Json one = json(R"({"value": ["x", "y"]})");
   Desk desk;
-  const auto in_order = [](bool is_reversed) {
-    const Json one = json(R"({"value": ["x", "y"]})");
-    const Json other = json(R"({"value": ["y", "x"]})");
-    return is_reversed ? Scene{.pongs = {other, one}} : Scene{.pongs = {one, other}};
-  };
-  size_t runs_of_old = 0;
-  desk.runner.script = [&](const RunRequest& request, size_t run) {
-    const bool is_first_lesson = request.options.only && ++runs_of_old <= 3;
-    return in_order(!is_first_lesson && run % 2 == 1);
-  };
-  desk.triage.take(desk.see(one_ping, in_order(false)).value());
-  EXPECT_GT(runs_of_old, 3U);
+  desk.always({.pongs = {one, one}});
+  desk.triage.take(desk.see(one_ping, {.pongs = {json(R"({"value": ["y", "x"]})"), one}}).value());
   EXPECT_THAT(desk.result().fates, ElementsAre(testing::Key("excused_by_rule")));
+}
+
+TEST(Deciding, WhatNewShowsRarelyIsAFindingOnlyIfOldNeverDoes) {
+  for (const bool is_shared : {false, true}) {
+    Desk desk({}, {.shrink = false});
+    const auto slow_on = [](Role role) {
+      Scene scene;
+      scene.pongs[role] = object_of("value", "slow");
+      return scene;
+    };
+    desk.runner.script = [&](const RunRequest&, size_t run) {
+      return run % 7 == 3 ? slow_on(Role::new_side) : is_shared && run % 7 == 6 ? slow_on(Role::old_side) : Scene();
+    };
+    desk.triage.take(desk.see(one_ping, slow_on(Role::new_side)).value());
+    EXPECT_EQ(desk.result().exit_code(), is_shared ? 0 : 1);
+  }
 }
 
 TEST(Deciding, ASideThatStartsSomeOfTheTimeIsNeitherAFindingNorAPass) {
@@ -228,8 +235,8 @@ TEST(Reviewing, WhatTheRerunsShowGivesTheFateOfAnEarlierFinding) {
 TEST(Reviewing, AFindingThatNoiseNowHidesIsNotFixed) {
   MemoryArchive archive = earlier_finding(1);
   Story& story = *archive.shelves[Shelf::findings].begin()->second.story;
-  story.events.insert(story.events.begin(), Event::operation("ping"));
-  story.mismatch["step"] = story.events.size();
+  story.events = {Event::operation("ping")};
+  story.mismatch = mismatch_to_json(Desk().see(one_ping, with_moods(1)).value().seen.mismatches.front());
   Desk desk(archive);
   desk.runner.script = [](const RunRequest&, size_t run) { return with_moods(run); };
   desk.review();
@@ -329,7 +336,7 @@ TEST(Accounting, EverySightingGetsOneFateAndNoneThatIsUnjudgedPasses) {
     RC_ASSERT(desk.archive.load(Shelf::pending).empty());
     RC_ASSERT(result.unconfirmed.at(0).attempted >= desk.context.attempts);
   });
-  EXPECT_THAT(fates_seen, testing::IsSupersetOf({"confirmed", "duplicate", "noise", "not_judged", "not_reproduced"}));
+  EXPECT_THAT(fates_seen, testing::IsSupersetOf({"confirmed", "duplicate", "not_judged", "not_reproduced"}));
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ Result run_fuzz(FuzzRequest request, const RunSettings& settings) {
                   settings, plan->needs_one_job());
   Context context = session.context_for(plan);
   Store store(request.out.empty() ? default_out(*plan) : fs::path(request.out), *plan);
+  context.book.envelopes().recall(store.load_envelopes());
   if (wanted.feedback) {
     store.load_corpus(knowledge);
     wanted.on_checkpoint = [&](const Knowledge& so_far) { store.save_corpus(so_far); };
@@ -48,6 +49,7 @@ Result run_fuzz(FuzzRequest request, const RunSettings& settings) {
     review_earlier_findings(context, session.ledger, store, triage, header);
     search({session.runner, context, session.ledger, store, triage, knowledge}, wanted);
   });
+  session.guard([&] { store.save_envelopes(context.book.envelopes().rules_to_keep()); });
   session.guard([&] { store.save_result(session.finish()); });
   return session.finish();
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "compare/noise.hpp"
-#include "compare/noise_text.hpp"
+#include "compare/times.hpp"
 #include "core/bytes.hpp"
 #include "report/wording.hpp"
 #include "triage/reruns.hpp"
@@ -85,7 +85,7 @@ class LeakSearch {
     for (int run = 0; change && run < control_runs; ++run)
       change = find_change(first, play(sample.story, true), sample);
     if (change) std::swap(change->values.old_side, change->values.new_side);
-    return change && !is_epoch_time(change->values.old_side.value_or(Json())) ? change : std::nullopt;
+    return change && !read_time(change->values.old_side.value_or(Json())) ? change : std::nullopt;
   }
 
   void report(std::string_view where, const Mismatch& change) {

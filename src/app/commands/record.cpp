@@ -18,11 +18,20 @@ void keep_what_would_be_lost(Ledger& ledger, const fs::path& file) {
   ledger.note(fmt::format("{} is now plain JSON; it is kept as it was in {}", file.string(), backup.string()));
 }
 
+// What no envelope describes is left out of `expect`, since it would make every replay inconclusive.
+Json without_unknown(const Json& rules) {
+  Json known = Json::array();
+  std::ranges::copy_if(rules, std::back_inserter(known), [](const Json& rule) {
+    return member_or_null(member_or_null(rule, "varies"), "as") != envelope_kind_name(Envelope::Kind::unknown);
+  });
+  return known;
+}
+
 // `runs` are three runs of old under the rules that are to be stored.
 void write_fixture(const Context& context, Ledger& ledger, const StoryFile& file, std::span<const Trace> runs,
                    bool plan_was_given) {
   const Plan& plan = *context.plan;
-  const Rules rules = rules_from_json(context.book.rules_for(file.story));
+  const Rules rules = rules_from_json(without_unknown(context.book.rules_for(file.story)));
   const Recording& recording = runs.front().recording;
   std::vector<Mismatch> variations = find_variations(plan, rules, recording, runs[1].recording);
   std::ranges::move(find_variations(plan, rules, recording, runs[2].recording), std::back_inserter(variations));
@@ -42,7 +51,7 @@ void write_fixture(const Context& context, Ledger& ledger, const StoryFile& file
     }
     story.events[step.number - 1].expect = std::move(expect);
   }
-  story.compare = context.book.rules_needed_by(story);
+  story.compare = without_unknown(context.book.rules_needed_by(story));
   story.mismatch = nullptr;
   story.expects_restart_calls = needs_of(plan, story.events).restart;
   keep_what_would_be_lost(ledger, file.file);

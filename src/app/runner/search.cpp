@@ -146,6 +146,7 @@ class Search {
       const auto here = story++;
       if (here->trace.wait_for(0s) == std::future_status::ready) finished.splice(finished.end(), in_flight_, here);
     }
+    std::vector<std::pair<Trace, Progress>> with_claims;
     for (InFlight& story : finished) {
       Trace trace = story.trace.get();
       if (trace.ended<StartFailed>() != nullptr) runner_.reduce_load();
@@ -157,15 +158,18 @@ class Search {
       const Progress found_after{to_seconds(runner_.elapsed() - (Clock::now() - trace.recording.ended)), tally.stories,
                                  tally.events};
       if (auto sighting = sighting_in(trace, found_after)) account_.hold(std::move(*sighting));
+      if (!trace.claims.empty()) with_claims.emplace_back(std::move(trace), found_after);
     }
     std::vector<Sighting> sightings = account_.take_sightings();
-    if (sightings.empty()) return;
+    if (sightings.empty() && with_claims.empty()) return;
 
     // The other jobs go on meanwhile, but only with the stories that they have.
     const Deadline began = Clock::now();
     for (Sighting& sighting : sightings) parts_.triage.take(std::move(sighting));
+    for (const auto& [trace, found_after] : with_claims) parts_.triage.audit(trace, found_after);
     triage_time_ += Clock::now() - began;
-    runner_.pace().resume();
+    // Most claims need no run, and the pace must go on being measured.
+    if (!sightings.empty() || Clock::now() - began > between_progress_lines) runner_.pace().resume();
   }
 
   void learn_from(const Trace& trace) {

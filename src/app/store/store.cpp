@@ -11,7 +11,7 @@ namespace {
 // What a later release wrote is neither understood nor overwritten. A file that is merely damaged is left to its
 // reader.
 void refuse_later_formats(const fs::path& folder) {
-  for (const char* glob : {"result.json", "corpus.json", "*/*/story.json"}) {
+  for (const char* glob : {"result.json", "corpus.json", "envelopes.json", "*/*/story.json"}) {
     for (const fs::path& file : files_matching(folder, glob)) refuse_later_format(file, "choose another --out");
   }
 }
@@ -71,6 +71,23 @@ std::vector<Archive::Entry> Store::load(Shelf shelf) const {
     }
   }
   return all;
+}
+
+void Store::save_envelopes(const Json& rules) const {
+  if (!rules.empty())
+    write_file_atomically(folder_ / "envelopes.json", to_pretty_text({{"ordeal", format_version}, {"compare", rules}}));
+}
+
+Rules Store::load_envelopes() const {
+  const fs::path file = folder_ / "envelopes.json";
+  if (!fs::exists(file)) return {};
+  try {
+    const Json rules = member_or_null(read_document(file).value(), "compare");
+    return rules_from_json(rules);
+  } catch (const BadInput& bad) {
+    throw BadInput(fmt::format("{} cannot be read: {}", file.string(), bad.diagnostics.front().message),
+                   "remove it, and the envelopes are learned again");
+  }
 }
 
 void Store::save_corpus(const Knowledge& knowledge) const {

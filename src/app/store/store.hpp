@@ -17,6 +17,10 @@ class Store : public Archive {
   std::vector<Entry> load(Shelf shelf) const override;
   void save_result(const Result& result) override;
 
+  void save_envelopes(const Json& rules) const;
+  // Throws BadInput.
+  Rules load_envelopes() const;
+
   void save_corpus(const Knowledge& knowledge) const;
   // Entries that no longer fit the plan are left out.
   void load_corpus(Knowledge& knowledge) const;

@@ -2,9 +2,12 @@
 
 #include "compare/interface.hpp"
 #include "compare/signature.hpp"
+#include "compare/situation.hpp"
 
 namespace ordeal {
 namespace {
+
+constexpr size_t most_mismatches_between_runs = 5000;
 
 PerSide<const Observation*> both_observations(const Step& step) {
   return {&step.observations.old_side, &step.observations.new_side};
@@ -12,9 +15,18 @@ PerSide<const Observation*> both_observations(const Step& step) {
 
 }  // namespace
 
-Comparer::Comparer(const Plan& plan, const Rules& learned, const Json& vars, const PerSide<Masks>& masks,
-                   Lens::Purpose purpose)
-    : plan_(&plan), learned_(&learned), vars_(&vars), lens_(plan, masks, purpose) {}
+Clocks clocks_between(const Step& first, const Step& second) {
+  return {{to_seconds(first.time.time_since_epoch()), to_seconds(second.time.time_since_epoch())},
+          to_seconds(std::max(first.leeway, second.leeway) + std::chrono::abs(first.elapsed - second.elapsed)),
+          to_seconds(first.elapsed)};
+}
+
+Comparer::Comparer(const Plan& plan, const Rules& learned, const Json& vars, const PerSide<Masks>& masks)
+    : plan_(&plan), learned_(&learned), vars_(&vars), lens_(plan, masks) {
+  for (const Rule& rule : learned) {
+    if (rule.action == Rule::Action::constant) lens_.fix_id(rule.replacement);
+  }
+}
 
 Comparer Comparer::for_shown_values() const {
   Comparer other(*plan_, *learned_, *vars_, {});
@@ -25,24 +37,31 @@ Comparer Comparer::for_shown_values() const {
 RuleCursor Comparer::rules_for(const Step& step, PerSide<const Observation*> observations) const {
   BothSidesInput input(step, *vars_, observations);
   RuleCursor cursor;
+  const auto is_in_its_situation = [&](const Rule& rule) {
+    if (!rule.envelope || !rule.envelope->situations) return true;
+    const std::string situation = StepSituation(*plan_, step, *vars_).text(rule.where.text.starts_with(".state"));
+    return std::ranges::count(*rule.envelope->situations, situation) > 0;
+  };
   for (const Rules* rules : {&plan_->rules, learned_}) {
     for (const Rule& rule : *rules) {
-      if (applies_to(rule.where, step, input)) cursor.add(rule);
+      if (applies_to(rule.where, step, input) && is_in_its_situation(rule)) cursor.add(rule);
     }
   }
   return cursor;
 }
 
-std::vector<Mismatch> Comparer::compare_as(const Step& step, PerSide<const Observation*> observations, size_t limit) {
+std::vector<Mismatch> Comparer::compare_as(const Step& step, PerSide<const Observation*> observations,
+                                           WalkOptions options) {
   lens_.supply(step.event.args);
   compared_ = {};
+  deviations_.clear();
+  options.compared = &compared_;
   std::vector<Mismatch> mismatches;
   const RuleCursor rules = rules_for(step, observations);
   const auto meant = with_interface_meaning(observations, rules);
   if (meant) observations = {&meant->old_side, &meant->new_side};
   std::map<std::shared_ptr<const Difference>, std::shared_ptr<const Mismatch>> as_text;
-  for (Difference& difference :
-       find_differences(lens_, rules, observations, {.limit = limit, .compared = &compared_})) {
+  for (Difference& difference : find_differences(lens_, rules, observations, options)) {
     auto& twin = as_text[difference.as_text];
     if (difference.as_text && !twin)
       twin = std::make_shared<Mismatch>(describe_difference(*plan_, lens_, step, *difference.as_text));
@@ -53,16 +72,24 @@ std::vector<Mismatch> Comparer::compare_as(const Step& step, PerSide<const Obser
 
 std::vector<Mismatch> Comparer::compare(const Step& step) {
   constexpr size_t most_mismatches = 1000;
-  return compare_as(step, both_observations(step), most_mismatches);
+  return compare_as(step, both_observations(step),
+                    {.limit = most_mismatches, .clocks = clocks_between(step, step), .deviations = &deviations_});
 }
 
 std::vector<Mismatch> Comparer::compare_runs(const Step& first, const Step& second) {
-  constexpr size_t most_mismatches = 5000;
-  return compare_as(first, {&first.observations.old_side, &second.observations.old_side}, most_mismatches);
+  return compare_as(first, {&first.observations.old_side, &second.observations.old_side},
+                    {most_mismatches_between_runs, Against::another_run, clocks_between(first, second)});
+}
+
+std::vector<Deviation> Comparer::deviations_between(const Step& first, const Step& second, Role role) {
+  compare_as(
+      first, {&first.observations.old_side, &second.observations[role]},
+      {most_mismatches_between_runs, Against::another_run, clocks_between(first, second), nullptr, &deviations_});
+  return std::move(deviations_);
 }
 
 void Comparer::pair_with_itself(const Step& step, Role role) {
-  compare_as(step, {&step.observations[role], &step.observations[role]}, 1);
+  compare_as(step, {&step.observations[role], &step.observations[role]}, {.limit = 1});
 }
 
 std::vector<Mismatch> Comparer::check_expect(const Step& step, std::optional<Role> only) {
@@ -76,8 +103,8 @@ std::vector<Mismatch> Comparer::check_expect(const Step& step, std::optional<Rol
     auto& lens = expect_lenses_[role];
     if (!lens) lens.emplace(*plan_, PerSide<Masks>{{}, lens_.masks(role)}, Lens::Purpose::expecting);
     lens->supply(step.event.args);
-    auto differences =
-        find_differences(*lens, rules, {&expected, &step.observations[role]}, {.limit = 1, .subset = true});
+    auto differences = find_differences(*lens, rules, {&expected, &step.observations[role]},
+                                        {1, Against::expect, clocks_between(step, step)});
     if (differences.empty()) continue;
     Mismatch miss = describe_difference(*plan_, *lens, step, std::move(differences.front()));
     if (!misses.empty() && misses.front().path == miss.path) {
@@ -100,7 +127,7 @@ std::vector<Mismatch> Comparer::check_expect(const Step& step, std::optional<Rol
 
 Json Comparer::show_outcome(const Step& step, Role role) const {
   const RuleCursor rules = rules_for(step, both_observations(step)).at_key("outcome");
-  return lens_.show(role, member_or_null(step.observations[role].value, "outcome"), rules);
+  return lens_.show_without_noise(role, member_or_null(step.observations[role].value, "outcome"), rules);
 }
 
 Json Comparer::show(const Step& step, Role role) const {

@@ -3,6 +3,8 @@
 #include <re2/re2.h>
 
 #include "compare/messages.hpp"
+#include "compare/text_parts.hpp"
+#include "compare/within.hpp"
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
 #include "documents/body.hpp"
@@ -37,7 +39,7 @@ Lens::Lens(const Plan& plan, PerSide<Masks> masks, Purpose purpose)
     : plan_(&plan), purpose_(purpose), masks_(std::move(masks)) {
   for (const Mask& secret : plan.secrets) {
     if (secret.text.size() < shortest_secret_part) {
-      if (purpose != Purpose::learning) short_secrets_.push_back(secret);
+      short_secrets_.push_back(secret);
       continue;
     }
     long_secrets_.push_back(secret);
@@ -87,18 +89,38 @@ Lens::Text Lens::read_with_spellings(Role role, std::string text, const RuleCurs
   return read(role, std::move(text), rules, Secrets::spelled);
 }
 
-Lens::Text Lens::read_key(Role role, const std::string& key, Secrets secrets) const {
+Lens::Text Lens::read_for_envelope(Role role, std::string text, const RuleCursor& rules) const {
+  Text plain = read(role,
+                    apply_masks(apply_masks(std::move(text), masks_[role]),
+                                purpose_ == Purpose::expecting ? long_secrets_ : spelled_secrets_),
+                    rules, Secrets::kept);
+  replace_all(plain.skeleton, {&id_slot, 1}, "<id>");
+  return plain;
+}
+
+Json Lens::show_for_envelope(Role role, const Json& value, const RuleCursor& rules) const {
+  if (value.is_string()) return read_for_envelope(role, string_of(value), rules).skeleton;
+  return value.is_structured() ? show(role, value, rules) : value;
+}
+
+Lens::Text Lens::read_key(Role role, const std::string& key, const RuleCursor& of_object, Secrets secrets) const {
+  const Rule* keys = of_object.find_envelope(Envelope::Kind::keys);
+  if (keys != nullptr && keys->envelope->fits_token(key) && !is_supplied(key) &&
+      !is_listed(keys->envelope->steady, key) && (role == Role::old_side || !is_listed(keys->envelope->never, key))) {
+    const std::string& prefix = keys->envelope->prefix;
+    return {prefix + id_slot, {key.substr(prefix.size())}};
+  }
   constexpr size_t shortest_id = 6;  // a shorter one, such as 1, is a key by chance
   if (key.size() >= shortest_id && aliases.is_paired(role, key)) return {std::string(1, id_slot), {key}};
   return read(role, key, {}, secrets);
 }
 
-Lens::Text Lens::read_key(Role role, const std::string& key) const {
-  return read_key(role, key, secrets_when_comparing());
+Lens::Text Lens::read_key(Role role, const std::string& key, const RuleCursor& of_object) const {
+  return read_key(role, key, of_object, secrets_when_comparing());
 }
 
 std::string Lens::show_key(Role role, const std::string& key) const {
-  return with_labels(role, read_key(role, key, Secrets::masked));
+  return with_labels(role, read_key(role, key, {}, Secrets::masked));
 }
 
 std::string Lens::with_labels(Role role, const Text& text) const {
@@ -118,7 +140,18 @@ std::string Lens::alias_id(const Json& value, const Rule& rule) {
 }
 
 Json Lens::canonical(Role role, const Json& value, const RuleCursor& rules) const {
-  return render(role, value, rules, {secrets_when_comparing(), true});
+  return render(role, value, rules, {secrets_when_comparing(), true, true});
+}
+
+Json Lens::items_in_order(Role role, const Json& list, const RuleCursor& rules) const {
+  Json items = Json::array();
+  for (size_t at = 0; at < list.size(); ++at)
+    items.push_back(render(role, list[at], rules.at_index(at), {Secrets::masked, true, true}));
+  return items;
+}
+
+Json Lens::show_without_noise(Role role, const Json& value, const RuleCursor& rules) const {
+  return render(role, value, rules, {Secrets::masked, false, true});
 }
 
 Json Lens::show(Role role, const Json& value, const RuleCursor& rules) const {
@@ -134,6 +167,27 @@ Json Lens::mask_whole(const Json& value, Secrets secrets) const {
   return apply_masks(apply_masks(value, secrets == Secrets::masked ? long_secrets_ : spelled_secrets_), short_secrets_);
 }
 
+// Null if the value is shown as it is.
+Json Lens::render_noise(Role role, const Json& value, const RuleCursor& rules, Form form) const {
+  bool varies_whole = false;
+  bool varies_in_parts = false;
+  bool is_paired = false;
+  rules.for_each(Rule::Action::varies, [&](const Rule& rule) {
+    const Envelope& envelope = *rule.envelope;
+    if (envelope.aspect() != Envelope::of_value && envelope.kind != Envelope::Kind::unknown) return;
+    (envelope.part.empty() ? varies_whole : varies_in_parts) = true;
+    is_paired = is_paired || envelope.paired;
+  });
+  const auto hide = [&](const std::string& text) {
+    return is_paired && aliases.is_paired(role, text) ? aliases.label(role, text) : std::string(ignored_label);
+  };
+  if (varies_whole && (form.hides_noise || aliases.is_paired(role, to_plain_text(value)))) {
+    if (std::string label = hide(to_plain_text(value)); form.hides_noise || is_paired) return label;
+  }
+  if (!varies_in_parts || !form.hides_noise || !value.is_string()) return {};
+  return replace_noisy_words(with_labels(role, read(role, string_of(value), rules, form.secrets)), hide);
+}
+
 Json Lens::render(Role role, const Json& value, const RuleCursor& rules, Form form) const {
   const Rule* ignore = rules.find(Rule::Action::ignore);
   if (ignore != nullptr && !(ignore->keep_type && value.is_null())) return ignored_label;
@@ -142,6 +196,9 @@ Json Lens::render(Role role, const Json& value, const RuleCursor& rules, Form fo
   if (value.is_array()) return render_list(role, value, rules, form);
   if (const Rule* alias = rules.find(Rule::Action::alias); alias != nullptr && !value.is_null()) {
     return aliases.label(role, alias_id(value, *alias));
+  }
+  if (rules.find(Rule::Action::varies) != nullptr) {
+    if (Json noise = render_noise(role, value, rules, form); !noise.is_null()) return noise;
   }
   if (value.is_string()) return with_labels(role, read(role, string_of(value), rules, form.secrets));
   if (form.sorted && value.is_number_float() &&
@@ -158,7 +215,7 @@ Json Lens::render_object(Role role, const Json& object, const RuleCursor& rules,
   for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
     const RuleCursor inner = rules.at_key(key);
     if (inner.find(Rule::Action::ignore_presence) != nullptr) continue;
-    members.emplace_back(with_labels(role, read_key(role, key, form.secrets)), render(role, value, inner, form));
+    members.emplace_back(with_labels(role, read_key(role, key, rules, form.secrets)), render(role, value, inner, form));
   }
   if (form.sorted) std::ranges::stable_sort(members, {}, &std::pair<std::string, Json>::first);
   Json shown = Json::object();
@@ -173,7 +230,9 @@ Json Lens::render_message(Role role, const Json& message, const RuleCursor& rule
 }
 
 Json Lens::render_list(Role role, const Json& list, const RuleCursor& rules, Form form) const {
+  if (form.sorted && rules.find_envelope(Envelope::Kind::length) != nullptr) return ignored_label;
   const Rule* unordered = rules.find(Rule::Action::unordered);
+  if (unordered == nullptr && form.sorted) unordered = rules.find_envelope(Envelope::Kind::order);
   Json shown = Json::array();
   for (size_t at = 0; at < list.size(); ++at) {
     const RuleCursor inner = rules.at_index(at);

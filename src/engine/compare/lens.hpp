@@ -18,7 +18,6 @@ class Lens {
   enum class Purpose {
     comparing,
     expecting,  // one value is an `expect`, which holds labels for secrets, so the other is masked too
-    learning,   // short secrets stay as they are, since a rule has to fit the real text
   };
 
   // Text with its ids cut out.
@@ -34,21 +33,31 @@ class Lens {
   bool is_supplied(const std::string& text) const { return supplied_.contains(text); }
   const std::set<std::string>& supplied() const { return supplied_; }
 
+  // A UUID that is compared as it is.
+  void fix_id(std::string uuid) { fixed_ids_.insert(std::move(uuid)); }
+
   // For comparing.
   Text read_text(Role role, std::string text, const RuleCursor& rules) const;
   // With a label for each spelling of a secret, for a `replace` rule that was written against labels.
   Text read_with_spellings(Role role, std::string text, const RuleCursor& rules) const;
   // A key is an id as a whole, too, if an `alias` rule has paired it.
-  Text read_key(Role role, const std::string& key) const;
+  // So is one that fits the object's envelope for keys.
+  Text read_key(Role role, const std::string& key, const RuleCursor& of_object) const;
+  // Short secrets stay as they are here, since they would break up tokens and times. Each id is "<id>".
+  Text read_for_envelope(Role role, std::string text, const RuleCursor& rules) const;
+  Json show_for_envelope(Role role, const Json& value, const RuleCursor& rules) const;
   std::string with_labels(Role role, const Text& text) const;
   // What an `alias` rule pairs for this value.
   static std::string alias_id(const Json& value, const Rule& rule);
-  // With keys in order, so that equal values have equal text.
+  // With keys in order and without what envelopes let vary, so that equal values have equal text.
   Json canonical(Role role, const Json& value, const RuleCursor& rules) const;
+  // The same of each item of a list, in the list's own order.
+  Json items_in_order(Role role, const Json& list, const RuleCursor& rules) const;
 
   // For showing.
   bool has_secrets() const { return !long_secrets_.empty() || !short_secrets_.empty(); }
   Json show(Role role, const Json& value, const RuleCursor& rules) const;
+  Json show_without_noise(Role role, const Json& value, const RuleCursor& rules) const;
   std::string show_key(Role role, const std::string& key) const;
   // For two values that differ only in how they spell a secret.
   Json show_with_spellings(Role role, const Json& value, const RuleCursor& rules) const;
@@ -59,17 +68,20 @@ class Lens {
   const Masks& masks(Role role) const { return masks_[role]; }
 
   Aliases aliases;
+  bool has_forked = false;  // see Deviation
 
  private:
   enum class Secrets { kept, masked, spelled };
   struct Form {
     Secrets secrets;
     bool sorted = false;
+    bool hides_noise = false;
   };
 
   Secrets secrets_when_comparing() const { return purpose_ == Purpose::expecting ? Secrets::masked : Secrets::kept; }
   Text read(Role role, std::string text, const RuleCursor& rules, Secrets secrets) const;
-  Text read_key(Role role, const std::string& key, Secrets secrets) const;
+  Text read_key(Role role, const std::string& key, const RuleCursor& of_object, Secrets secrets) const;
+  Json render_noise(Role role, const Json& value, const RuleCursor& rules, Form form) const;
   Json render(Role role, const Json& value, const RuleCursor& rules, Form form) const;
   Json render_object(Role role, const Json& object, const RuleCursor& rules, Form form) const;
   Json render_message(Role role, const Json& message, const RuleCursor& rules, Form form) const;

@@ -33,6 +33,12 @@ class RuleCursor {
     return found;
   }
 
+  const Rule* find_envelope(Envelope::Kind kind) const {
+    const Rule* found = nullptr;
+    for_each(Rule::Action::varies, [&](const Rule& rule) { found = rule.envelope->kind == kind ? &rule : found; });
+    return found;
+  }
+
   bool may_reach(Rule::Action action) const {
     return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.rule->action == action; });
   }
@@ -62,7 +68,11 @@ class RuleCursor {
   RuleCursor advance(const Matches& matches) const {
     RuleCursor next;
     const auto keep = [&](const Entry& entry) {
-      if (std::ranges::find(next.entries_, entry) == next.entries_.end()) next.entries_.push_back(entry);
+      // The entries of one rule stand together.
+      for (auto held = next.entries_.rbegin(); held != next.entries_.rend() && held->rule == entry.rule; ++held) {
+        if (*held == entry) return;
+      }
+      next.entries_.push_back(entry);
     };
     for (const Entry& entry : entries_) {
       if (entry.is_complete()) {

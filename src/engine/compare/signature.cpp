@@ -99,6 +99,8 @@ Mismatch describe_difference(const Plan& plan, const Lens& lens, const Step& ste
     mismatch.event = event_to_json(step.event);
     mismatch.event.erase("expect");
   }
+  mismatch.outside = apply_masks(std::move(difference.outside), plan.secrets);
+  mismatch.cannot_be_judged = difference.cannot_be_judged;
   mismatch.path = std::move(difference.path);
   mismatch.values = std::move(difference.values);
   return mismatch;

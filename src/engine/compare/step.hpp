@@ -35,6 +35,11 @@ struct Step {
 
   const Fault* started_fault = nullptr;
   Duration took{};  // an operation, on the leading side
+  // On the story's clock: when the step was observed, how long after the start, and the longest that a start or an
+  // event has taken so far, which is how far the sides can be out of step.
+  WallTime time;
+  Duration elapsed{};
+  Duration leeway{};
   std::optional<LoneArgument> lone_argument;
   std::optional<Interruption> interruption;
   // Not empty if this is a wait after the story's end: the names of the story's events, whose late effects it sees.

@@ -1,6 +1,10 @@
 #include "compare/walk.hpp"
 
+#include <re2/re2.h>
+
 #include <ranges>
+
+#include "compare/allowance.hpp"
 #include "compare/literal.hpp"
 #include "compare/matching.hpp"
 #include "compare/messages.hpp"
@@ -9,6 +13,7 @@
 #include "core/json_text.hpp"
 #include "documents/body.hpp"
 #include "documents/element.hpp"
+#include "plan/secrets.hpp"
 
 namespace ordeal {
 namespace {
@@ -30,13 +35,14 @@ std::string written_kind(const Json& reply) {
 
 class Walker {
  public:
-  Walker(Lens& lens, const WalkOptions& options) : lens_(lens), options_(options) {}
+  Walker(Lens& lens, const WalkOptions& options)
+      : lens_(lens), options_(options), envelopes_(lens, options.clocks, options.against) {}
 
   void compare_observations(Pair values, const RuleCursor& rules) {
     for (const Contract contract : {Contract::interface, Contract::outcome, Contract::state, Contract::effects}) {
       const char* section = contract_name(contract);
       const Pair parts = at_key(values, section);
-      if (parts.old_side == nullptr || (parts.new_side == nullptr && !options_.subset)) continue;
+      if (parts.old_side == nullptr || (parts.new_side == nullptr && !options_.is_expect())) continue;
       const Descent descent(*this, section);
       section_ = contract;
       compare_or_report_absence(parts, contract == Contract::interface ? rules.at_interface() : rules.at_key(section));
@@ -73,9 +79,43 @@ class Walker {
   }
   bool is_full() const { return found_ >= options_.limit; }
 
-  void report(Pair values, const RuleCursor& rules) {
-    if (found_++ >= options_.limit || on_trial_) return;
-    differences.push_back(describe(values, rules));
+  bool takes_notes() const { return options_.deviations != nullptr && !on_trial_; }
+  bool notes_everything() const { return takes_notes() && options_.against == Against::another_run; }
+
+  void report(Pair values, const RuleCursor& rules, const std::string& outside = {}) {
+    const bool asks = notes_everything() || rules.find(Action::varies) != nullptr;
+    Allowance allowance = asks ? envelopes_.of_values(values, rules, commit_) : Allowance();
+    if (take(allowance) || found_++ >= options_.limit || on_trial_) return;
+    Difference& difference = differences.emplace_back(describe(values, rules));
+    difference.outside = outside.empty() ? allowance.why_not : outside;
+    difference.cannot_be_judged = allowance.kind == Allowance::Kind::unjudged;
+  }
+
+  // Gives whether the difference is excused.
+  bool take(Allowance& allowance) {
+    const bool is_within = allowance.kind == Allowance::Kind::within;
+    if (takes_notes() && (allowance.kind != Allowance::Kind::none || notes_everything())) {
+      for (Deviation& deviation : allowance.deviations) note(std::move(deviation));
+    }
+    return is_within;
+  }
+
+  void note(Deviation deviation) {
+    deviation.path = path();
+    options_.deviations->push_back(std::move(deviation));
+  }
+
+  // For a rule that is no envelope.
+  void note_excused(const Rule& rule, Pair values) {
+    if (!takes_notes() || notes_everything() ||
+        (values.old_side != nullptr && values.new_side != nullptr ? same_value(*values.old_side, *values.new_side)
+                                                                  : values.old_side == values.new_side))
+      return;
+    Deviation deviation{.rule = &rule, .is_excused = true};
+    for (const Role role : both_roles) {
+      if (values[role] != nullptr) deviation.values[role] = apply_masks(*values[role], lens_.masks(role));
+    }
+    note(std::move(deviation));
   }
 
   Path path() const {
@@ -107,7 +147,8 @@ class Walker {
   }
 
   void compare_or_report_absence(Pair values, const RuleCursor& rules) {
-    if (rules.find(Action::ignore_presence) != nullptr || (values.old_side == nullptr && is_partial_)) return;
+    if (const Rule* ignore = rules.find(Action::ignore_presence)) return note_excused(*ignore, values);
+    if (values.old_side == nullptr && is_partial_) return;
     if (values.old_side != nullptr && values.new_side != nullptr) return compare(values, rules);
     if (values.old_side != nullptr || values.new_side != nullptr) report(values, rules);
   }
@@ -115,11 +156,10 @@ class Walker {
   void compare(Pair values, const RuleCursor& rules) {
     const Json& old_value = *values.old_side;
     const Json& new_value = *values.new_side;
-    if (is_full() || (options_.subset && old_value.is_string() && string_of(old_value) == ignored_label)) return;
+    if (is_full() || (options_.is_expect() && old_value.is_string() && string_of(old_value) == ignored_label)) return;
     const bool same_type = type_name(old_value) == type_name(new_value);
     if (const Rule* ignore = rules.find(Action::ignore)) {
-      if (ignore->keep_type && !same_type) report(values, {});
-      return;
+      return ignore->keep_type && !same_type ? report(values, {}) : note_excused(*ignore, values);
     }
     note_compared(old_value);
     if (holds_reply() && differ_decisively(values, rules)) return;
@@ -136,11 +176,11 @@ class Walker {
     if (old_value.is_object() && same_type) return compare_objects_or_messages(values, rules);
     if (old_value.is_array() && same_type) return compare_lists(values, rules);
     if (const Rule* alias = rules.find(Action::alias); alias != nullptr && is_id(old_value) && is_id(new_value)) {
-      if (alias->keep_type && !same_type && !options_.subset) return report(values, {});
-      if (!lens_.aliases.pair(Lens::alias_id(old_value, *alias), Lens::alias_id(new_value, *alias), commit_)) {
-        report(values, rules);
-      }
-    } else if (options_.subset && old_value.is_string() && is_number(new_value)) {
+      if (alias->keep_type && !same_type && !options_.is_expect()) return report(values, {});
+      if (!lens_.aliases.pair(Lens::alias_id(old_value, *alias), Lens::alias_id(new_value, *alias), commit_))
+        return report(values, rules);
+      note_excused(*alias, values);
+    } else if (options_.is_expect() && old_value.is_string() && is_number(new_value)) {
       // A number that spells a secret was recorded as its label.
       if (!same_value(old_value, lens_.show(Role::new_side, new_value, rules))) report(values, rules);
     } else if (!same_type || !leaves_agree(old_value, new_value, rules)) {
@@ -152,16 +192,25 @@ class Walker {
 
   bool leaves_agree(const Json& old_value, const Json& new_value, const RuleCursor& rules) {
     const Rule* tolerance = rules.find(Action::tolerance);
-    if (tolerance != nullptr && within_tolerance(old_value, new_value, *tolerance)) return true;
+    if (tolerance != nullptr && within_tolerance(old_value, new_value, *tolerance)) {
+      note_excused(*tolerance, {&old_value, &new_value});
+      return true;
+    }
     // An `expect` may hold a long number as the nearest double.
-    if (options_.subset && old_value.is_number_float()) return to_double(old_value) == to_double(new_value);
+    if (options_.is_expect() && old_value.is_number_float()) return to_double(old_value) == to_double(new_value);
     if (!old_value.is_string()) return same_value(old_value, new_value);
     const std::string& old_text = string_of(old_value);
     if (old_text == string_of(new_value) && find_id(old_text).empty()) return true;
     const Lens::Text new_read = lens_.read_text(Role::new_side, string_of(new_value), rules);
-    if (texts_agree(lens_.read_text(Role::old_side, old_text, rules), new_read)) return true;
+    if (texts_agree(lens_.read_text(Role::old_side, old_text, rules), new_read)) {
+      rules.for_each(Action::replace, [&](const Rule& rule) {
+        if (RE2::PartialMatch(old_text, *rule.regex) || RE2::PartialMatch(string_of(new_value), *rule.regex))
+          note_excused(rule, {&old_value, &new_value});
+      });
+      return true;
+    }
     // A recorded `expect` has been rewritten once already.
-    if (options_.subset) return texts_agree(lens_.read_text(Role::old_side, old_text, {}), new_read);
+    if (options_.is_expect()) return texts_agree(lens_.read_text(Role::old_side, old_text, {}), new_read);
     // Rules are learned from what is shown, and stored, so they hold labels where the text has secrets.
     return lens_.has_secrets() && rules.find(Action::replace) != nullptr &&
            texts_agree(lens_.read_with_spellings(Role::old_side, old_text, rules),
@@ -173,8 +222,13 @@ class Walker {
   }
 
   bool pair_ids(const std::vector<std::string>& old_ids, const std::vector<std::string>& new_ids) {
-    return std::ranges::equal(old_ids, new_ids,
-                              [&](auto& left, auto& right) { return lens_.aliases.pair(left, right, commit_); });
+    return std::ranges::equal(old_ids, new_ids, [&](const std::string& mine, const std::string& theirs) {
+      const bool is_news =
+          takes_notes() && mine != theirs && !lens_.aliases.is_paired(Role::old_side, mine) && find_id(mine) == mine;
+      if (!lens_.aliases.pair(mine, theirs, commit_)) return false;
+      if (is_news) note({.values = {Json(mine), Json(theirs)}, .is_excused = true, .is_uuid = true});
+      return true;
+    });
   }
 
   // The outcome, the interface, or one probe's value.
@@ -186,6 +240,7 @@ class Walker {
   // The failure, status, exit code or error type. If that differs, the rest of the reply is bound to.
   bool differ_decisively(Pair replies, const RuleCursor& rules) {
     const size_t before = differences.size();
+    const size_t noted_before = takes_notes() ? options_.deviations->size() : 0;
     const auto check = [&](Pair holders, std::string_view key, const RuleCursor& outer) {
       const Descent descent(*this, key);
       if (differences.size() == before) compare_or_report_absence(at_key(holders, key), outer.at_key(key));
@@ -198,7 +253,7 @@ class Walker {
       const bool has_more = replies.old_side->size() > 1 || replies.new_side->size() > 1;
       const bool is_all = (failed.old_side && failed.new_side && !has_more) ||
                           rules.at_key("failure").find(Action::ignore_presence) != nullptr;
-      if (!options_.subset && differences.size() == before && (ignore != nullptr || is_all)) return true;
+      if (!options_.is_expect() && differences.size() == before && (ignore != nullptr || is_all)) return true;
       // Of two failures, one may have got as far as a status.
       if (failed.old_side && failed.new_side) check(replies, "status", rules);
     }
@@ -223,9 +278,25 @@ class Walker {
       check(errors, "type", inner);
     }
     if (differences.size() == before) return false;
-    differences.back().decisive = true;
-    for (const Role role : both_roles) differences.back().kinds[role] = written_kind(*replies[role]);
+    if (takes_notes()) options_.deviations->resize(noted_before);
+    judge_kinds(replies, rules);
     return true;
+  }
+
+  // The latest difference is the decisive one.
+  void judge_kinds(Pair replies, const RuleCursor& rules) {
+    Difference& difference = differences.back();
+    difference.decisive = true;
+    PerSide<std::string> masked;
+    for (const Role role : both_roles) {
+      difference.kinds[role] = written_kind(*replies[role]);
+      masked[role] = mask_kind(difference.kinds[role], lens_.plan().secrets);
+    }
+    Allowance allowance = envelopes_.of_kinds(masked, rules, commit_);
+    difference.outside = allowance.why_not;
+    if (!take(allowance)) return;
+    differences.pop_back();
+    --found_;
   }
 
   std::optional<Spelled> what_is_spelled_here() const {
@@ -260,7 +331,7 @@ class Walker {
   }
 
   void compare_objects_or_messages(Pair objects, const RuleCursor& rules) {
-    if ((format_of_message(*objects.old_side) || (!options_.subset && format_of_message(*objects.new_side))) &&
+    if ((format_of_message(*objects.old_side) || (!options_.is_expect() && format_of_message(*objects.new_side))) &&
         !is_in_a_body()) {
       const size_t before = differences.size();
       const bool by_document = compare_messages(objects, rules);
@@ -269,7 +340,7 @@ class Walker {
       return;
     }
     const auto decoded =
-        options_.subset ? with_expected_body_decoded(*objects.old_side, *objects.new_side) : std::nullopt;
+        options_.is_expect() ? with_expected_body_decoded(*objects.old_side, *objects.new_side) : std::nullopt;
     compare_objects({decoded ? &*decoded : objects.old_side, objects.new_side}, rules);
   }
 
@@ -291,7 +362,8 @@ class Walker {
   }
 
   bool compare_as_file(Pair texts, const RuleCursor& rules) {
-    if (options_.subset || rules.find(Action::literal) != nullptr || rules.find(Action::alias) != nullptr) return false;
+    if (options_.is_expect() || rules.find(Action::literal) != nullptr || rules.find(Action::alias) != nullptr)
+      return false;
     if (texts.old_side->is_array() || texts.old_side->size() > 1 || same_value(*texts.old_side, *texts.new_side))
       return false;
     const auto messages = as_file_messages(lens_.plan(), path(), texts);
@@ -330,7 +402,7 @@ class Walker {
     Entries entries;
     entries.reserve(object.size());
     for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
-      Lens::Text read = lens_.read_key(role, key);
+      Lens::Text read = lens_.read_key(role, key, rules);
       std::string order = lens_.with_labels(role, read);
       // Members whose keys are new ids can be told apart only by their values.
       if (!read.ids.empty() && order.find(unpaired_label) != std::string::npos) {
@@ -355,7 +427,8 @@ class Walker {
     }
     const Entries old_members = list_members(Role::old_side, *objects.old_side, rules);
     const Entries new_members = list_members(Role::new_side, *objects.new_side, rules);
-    const bool additive = rules.find(Action::additive) != nullptr;
+    const Rule* additive = rules.find(Action::additive);
+    const Rule* keys = takes_notes() ? rules.find_envelope(Envelope::Kind::keys) : nullptr;
     auto old_at = old_members.begin();
     auto new_at = new_members.begin();
     while ((old_at != old_members.end() || new_at != new_members.end()) && !is_full()) {
@@ -363,9 +436,13 @@ class Walker {
                         : new_at == new_members.end() ? -1
                                                       : compared_key(*old_at).compare(compared_key(*new_at));
       const Entry& entry = order <= 0 ? *old_at : *new_at;
+      if (order == 0 && keys != nullptr && *old_at->key != *new_at->key && keys->envelope->fits_token(*old_at->key))
+        note({Envelope::Kind::keys, {}, {Json(*old_at->key), Json(*new_at->key)}, {}, keys, true});
+      const bool is_masked =
+          lens_.has_secrets() && (entry.key_ids.empty() || rules.find_envelope(Envelope::Kind::keys) == nullptr);
       const std::string masked_key =
-          lens_.has_secrets() ? lens_.show_key(order <= 0 ? Role::old_side : Role::new_side, *entry.key) : "";
-      const Descent descent(*this, lens_.has_secrets() ? masked_key : compared_key(entry));
+          is_masked ? lens_.show_key(order <= 0 ? Role::old_side : Role::new_side, *entry.key) : "";
+      const Descent descent(*this, is_masked ? masked_key : compared_key(entry));
       const bool was_committing = commit_;
       if (order == 0 && !entry.key_ids.empty()) {
         commit_ = commit_ && !has_twin(old_members, old_at);
@@ -373,7 +450,9 @@ class Walker {
       }
       const bool is_whole = stands_for_text && (*entry.key == "document" || *entry.key == "quirks");
       const bool was_partial = std::exchange(is_partial_, is_partial_ && !is_whole);
-      if (order <= 0 || !additive) {
+      if (order > 0 && additive != nullptr) {
+        note_excused(*additive, {nullptr, new_at->value});
+      } else {
         compare_members({order <= 0 ? old_at->value : nullptr, order >= 0 ? new_at->value : nullptr}, *entry.key,
                         rules.at_key(*entry.key));
       }
@@ -391,17 +470,41 @@ class Walker {
   }
 
   void compare_lists(Pair lists, const RuleCursor& rules) {
+    Allowance background;
+    const auto rest = envelopes_.without_background(lists, rules, background);
+    if (rest) {
+      background.kind = Allowance::Kind::within;
+      take(background);
+      lists = {&rest->old_side, &rest->new_side};
+    }
     const auto counted_size = [&](const Json& list) {
       size_t size = list.size();
       while (size > 0 && rules.at_index(size - 1).find(Action::ignore_presence) != nullptr) --size;
       return size;
     };
     const size_t size = counted_size(*lists.old_side);
-    if (size != counted_size(*lists.new_side)) return report(lists, rules);
+    if (size != counted_size(*lists.new_side)) return report(lists, rules, background.why_not);
+    // Where the length is chance, so is which items there are, also if the lengths happen to be equal.
+    if (rules.find_envelope(Envelope::Kind::length) != nullptr) {
+      Walker trial = on_trial();
+      trial.compare_equally_long(lists, rules, size);
+      Allowance allowance = trial.found_ > 0 ? envelopes_.of_values(lists, rules, commit_) : Allowance();
+      if (take(allowance)) return;
+    }
+    compare_equally_long(lists, rules, size);
+  }
+
+  void compare_equally_long(Pair lists, const RuleCursor& rules, size_t size) {
     const Rule* unordered = rules.find(Action::unordered);
-    if (unordered != nullptr && size % unordered->group == 0)
-      return compare_unordered(lists, rules, size, unordered->group);
-    compare_items(lists, rules, {0, 0}, size);
+    if (unordered == nullptr) unordered = envelopes_.rule_for_order(*lists.old_side, rules);
+    if (unordered == nullptr || size % unordered->group != 0) return compare_items(lists, rules, {0, 0}, size);
+    const size_t found_before = found_;
+    compare_unordered(lists, rules, size, unordered->group);
+    if (!takes_notes() || found_ > found_before) return;
+    ValuePair orders;
+    for (const Role role : both_roles) orders[role] = lens_.items_in_order(role, *lists[role], rules);
+    if (!same_value(*orders.old_side, *orders.new_side))
+      note({Envelope::Kind::order, {}, std::move(orders), {}, unordered, true});
   }
 
   void compare_items(Pair lists, const RuleCursor& rules, PerSide<size_t> from, size_t count) {
@@ -429,6 +532,8 @@ class Walker {
         for (const Entry& entry : std::exchange(sorted[role], {})) unmatched[role].push_back(entry.index);
       }
     }
+    const bool has_noise =
+        rules.at_index(0).may_reach(Action::varies) && sorted.old_side.size() <= most_matched_by_likeness;
     auto new_at = sorted.new_side.cbegin();
     for (auto old_at = sorted.old_side.cbegin(); old_at != sorted.old_side.cend(); ++old_at) {
       while (new_at != sorted.new_side.cend() && new_at->order < old_at->order)
@@ -437,14 +542,27 @@ class Walker {
         unmatched.old_side.push_back(old_at->index);
         continue;
       }
+      // Twins may differ in what envelopes let vary, and then not any two of them need agree.
+      if (has_noise && has_twin(sorted.old_side, old_at)) {
+        unmatched.old_side.push_back(old_at->index);
+        unmatched.new_side.push_back(new_at++->index);
+        continue;
+      }
       const bool was_committing = std::exchange(commit_, commit_ && !has_twin(sorted.old_side, old_at));
       compare_items(lists, rules, {old_at->index, new_at++->index}, group);
       commit_ = was_committing;
     }
     for (; new_at != sorted.new_side.cend(); ++new_at) unmatched.new_side.push_back(new_at->index);
     const std::vector<size_t> partners = match_by_likeness(lists, rules, unmatched, group);
-    for (size_t at = 0; at < partners.size(); ++at)
+    const auto has_equal = [&](size_t index) {
+      const auto entry = std::ranges::find(sorted.old_side, index, &Entry::index);
+      return entry != sorted.old_side.end() && has_twin(sorted.old_side, entry);
+    };
+    for (size_t at = 0; at < partners.size(); ++at) {
+      const bool was_committing = std::exchange(commit_, commit_ && !(has_noise && has_equal(unmatched.old_side[at])));
       compare_items(lists, rules, {unmatched.old_side[at], partners[at]}, group);
+      commit_ = was_committing;
+    }
   }
 
   // For each of old's unmatched items, one of new's: as many as can be that agree, then the most alike.
@@ -467,12 +585,13 @@ class Walker {
 
   Lens& lens_;
   const WalkOptions& options_;
+  EnvelopeCheck envelopes_;
   std::vector<Crumb> trail_;
   Contract section_ = Contract::outcome;
   size_t found_ = 0;
   bool commit_ = true;
   bool on_trial_ = false;
-  bool is_partial_ = options_.subset;  // what the old value leaves out of an object is not compared
+  bool is_partial_ = options_.is_expect();  // what the old value leaves out of an object is not compared
   bool is_in_markup_ = false;
 };
 
@@ -485,10 +604,10 @@ std::vector<Difference> find_differences(Lens& lens, const RuleCursor& rules, Pe
   for (const Role role : both_roles) {
     // An `expect` holds text for a literal already, unless it was written by hand.
     spelled[role] =
-        spell_out_literals(*observations[role], rules, options.subset ? &observations.old_side->value : nullptr);
+        spell_out_literals(*observations[role], rules, options.is_expect() ? &observations.old_side->value : nullptr);
     values[role] = spelled[role] ? &*spelled[role] : &observations[role]->value;
   }
-  const auto with_texts = options.subset ? std::nullopt : spell_out_probes(observations, values);
+  const auto with_texts = options.is_expect() ? std::nullopt : spell_out_probes(observations, values);
   if (with_texts) values = {&with_texts->old_side, &with_texts->new_side};
   Walker walker(lens, options);
   walker.compare_observations(values, rules);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compare/lens.hpp"
+#include "compare/within.hpp"
 #include "core/mismatch.hpp"
 
 namespace ordeal {
@@ -11,16 +12,24 @@ struct Difference {
   PerSide<std::optional<Json>> values;
   bool decisive = false;
   PerSide<std::string> kinds;  // for a decisive one: each side's failure, status, exit code or error type
-  std::shared_ptr<const Difference> as_text;  // see Mismatch
+  // For these, see Mismatch.
+  std::shared_ptr<const Difference> as_text;
+  std::string outside;
+  bool cannot_be_judged = false;
 };
 
 struct WalkOptions {
   size_t limit = 32;
-  // The old value is an `expect`: what it leaves out of an object is not compared.
-  bool subset = false;
+  // Where the old value is an `expect`, what it leaves out of an object is not compared.
+  Against against = Against::new_side;
+  Clocks clocks;
   // If not null, it gets the parts in which something was really compared: not just nulls, empty lists and what rules
   // ignore.
   ContractSet* compared = nullptr;
+  // If not null, it gets what the rules excuse. Against another run it gets all that they do not excuse, too.
+  std::vector<Deviation>* deviations = nullptr;
+
+  bool is_expect() const { return against == Against::expect; }
 };
 
 // Every difference between two observations, in the order of the contract: outcome, state, effects; keys sorted.

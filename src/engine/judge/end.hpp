@@ -15,6 +15,7 @@ struct JudgedStep {
   Json vars;
   PerSide<Masks> masks;
   std::shared_ptr<const Rules> learned;
+  bool has_forked = false;  // see Deviation
 };
 
 // Every event was played, and nothing differed that is not excused.

@@ -20,6 +20,7 @@ std::optional<Excuse> find_known(const KnownDifferences& known, const Events& ev
 
 std::optional<Excuse> find_excuse(const Plan& plan, const KnownDifferences& known, const Story& so_far,
                                   const Mismatch& mismatch, const Step& step, BothSidesInput& input) {
+  if (mismatch.cannot_be_judged) return Excuse{Excuse::Kind::cannot_be_judged, mismatch.signature.text(), {}, mismatch};
   // An `expect` says in so many words what this story must show.
   if (!mismatch.side.empty()) return std::nullopt;
   for (const AcceptRule& rule : plan.accept) {

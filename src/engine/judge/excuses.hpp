@@ -21,7 +21,7 @@ using KnownDifferences = std::vector<KnownDifference>;
 
 // Why a mismatch need not end its story.
 struct Excuse {
-  enum class Kind { known, accepted_finding, accepted_rule, named_by_story };
+  enum class Kind { known, accepted_finding, accepted_rule, named_by_story, cannot_be_judged };
 
   Kind kind = Kind::known;
   std::string id;   // the finding's, or `acceptance_id` of the rule; empty where a story names only a signature

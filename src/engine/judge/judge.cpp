@@ -40,7 +40,12 @@ Ruling Judge::consider(const Step& step) {
   if (crash && crash->is_over && !crash->old_results.empty()) ruling.recovery.emplace(plan_, comparer_, step);
 
   std::vector<Mismatch> mismatches = find_mismatches(plan_, comparer_, step, settings_.only);
-  if (!step.skipped && !settings_.only) ruling.compared = comparer_.compared();
+  if (!step.skipped && !settings_.only) {
+    ruling.compared = comparer_.compared();
+    log_.add_step(step, comparer_);
+  }
+  // Chance has refused one side what the operation refers to.
+  if (step.lone_argument && comparer_.lens().has_forked) mismatches.clear();
   keep_known_names(step, mismatches);
   if (crash) drop_what_a_crash_cut_off(mismatches, *crash);
 
@@ -111,14 +116,16 @@ std::optional<End> Judge::apply_excuses(const Step& step, std::vector<Mismatch> 
       standing.push_back(std::move(mismatch));
       continue;
     }
-    has_parted = has_parted || leaves_sides_apart(mismatch);
+    if (excuse->is_acceptance()) log_.add_accepted(*excuse);
+    has_parted = has_parted || (leaves_sides_apart(mismatch) && !mismatch.cannot_be_judged);
     const auto is_same = [&](const Excuse& earlier) {
       return earlier.id == excuse->id && earlier.mismatch.signature == excuse->mismatch.signature;
     };
     if (std::ranges::none_of(excused_, is_same)) excused_.push_back(std::move(*excuse));
   }
   if (!standing.empty())
-    return Mismatched{std::move(standing), std::make_shared<JudgedStep>(step, vars_, masks_, settings_.learned)};
+    return Mismatched{std::move(standing), std::make_shared<JudgedStep>(step, vars_, masks_, settings_.learned,
+                                                                        comparer_.lens().has_forked)};
   return has_parted ? std::optional<End>(Parted{}) : std::nullopt;
 }
 
@@ -132,23 +139,30 @@ std::vector<Path> Judge::disagreements(const Step& step) const {
 
 std::vector<Mismatch> still_differing(const Plan& plan, const Mismatched& seen, const Rules& learned) {
   if (!seen.step || seen.step->learned.get() == &learned) return seen.mismatches;
+  struct Differing {
+    PathPattern place;
+    bool cannot_be_judged;
+  };
   const auto places_under = [&](const Rules& rules) {
     Comparer comparer(plan, rules, seen.step->vars, seen.step->masks);
-    std::vector<PathPattern> places;
+    if (seen.step->has_forked) comparer.take_as_forked();
+    std::vector<Differing> places;
     for (const Mismatch& mismatch : find_mismatches(plan, comparer, seen.step->step, std::nullopt)) {
-      if (auto place = PathPattern::parse(mismatch.general_path)) places.push_back(std::move(*place));
+      if (auto place = PathPattern::parse(mismatch.general_path))
+        places.push_back({std::move(*place), mismatch.cannot_be_judged});
     }
     return places;
   };
-  const std::vector<PathPattern> before = places_under(*seen.step->learned);
-  const std::vector<PathPattern> after = places_under(learned);
-
-  // The step alone cannot show a mismatch that takes the story's earlier ids to see. No rule is known to cover that.
-  std::vector<Mismatch> left = seen.mismatches;
-  std::erase_if(left, [&](const Mismatch& mismatch) {
-    const auto covers_it = [&](const PathPattern& place) { return place.covers(mismatch.path); };
-    return std::ranges::any_of(before, covers_it) && std::ranges::none_of(after, covers_it);
-  });
+  const std::vector<Differing> before = places_under(*seen.step->learned);
+  const std::vector<Differing> after = places_under(learned);
+  std::vector<Mismatch> left;
+  for (const Mismatch& mismatch : seen.mismatches) {
+    const auto covers_it = [&](const Differing& one) { return one.place.covers(mismatch.path); };
+    const auto still = std::ranges::find_if(after, covers_it);
+    // The step alone cannot show a mismatch that takes the story's earlier ids to see. No rule is known to cover that.
+    if (still == after.end() && std::ranges::any_of(before, covers_it)) continue;
+    left.emplace_back(mismatch).cannot_be_judged = still != after.end() && still->cannot_be_judged;
+  }
   return left;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "judge/end.hpp"
+#include "judge/excuse_log.hpp"
 #include "judge/excuses.hpp"
 #include "judge/one_of_old.hpp"
 
@@ -39,6 +40,7 @@ class Judge {
   const Comparer& comparer() const { return comparer_; }
   // The mismatches that the story has walked past, each kind once.
   const std::vector<Excuse>& excused() const { return excused_; }
+  const ExcuseLog& log() const { return log_; }
 
  private:
   std::optional<End> apply_excuses(const Step& step, std::vector<Mismatch> mismatches);
@@ -52,12 +54,14 @@ class Judge {
   JudgeSettings settings_;
   Comparer comparer_;
   std::vector<Excuse> excused_;
+  ExcuseLog log_{plan_, vars_};
 };
 
 // Whether the mismatch lies in what a side came back with after a crash, and so is for `OneOfOld` to judge.
 bool is_about_recovery(const Mismatch& mismatch);
 
-// Those of the mismatches that are still there when their step is compared under `learned`.
+// Those of the mismatches that are still there when their step is compared under `learned`. One that can then no
+// longer be judged is still there, and says so.
 std::vector<Mismatch> still_differing(const Plan& plan, const Mismatched& seen, const Rules& learned);
 
 }  // namespace ordeal

@@ -11,6 +11,7 @@ Player::Player(const Plan& plan, Stage& stage, const Json& vars, const Lens& len
   for (const Role role : both_roles) {
     if (settings.only.value_or(role) == role) observers_[role].emplace(plan, stage.side(role), vars);
   }
+  began_ = now();
 }
 
 void Player::for_each_side(const std::function<void(Role)>& work) {
@@ -35,6 +36,7 @@ Step Player::begin_step(const Event& event, size_t number) {
     const std::string place = number == 0 ? "setup" : fmt::format("event {}", number);
     for_each_side([&](Role role) { stage_.side(role).note(place + ": " + event.signature_name()); });
   }
+  step_began_ = now();
   return {.position = positions_++, .number = number, .event = event, .faults = active_.names()};
 }
 
@@ -42,6 +44,11 @@ Step Player::begin_step(const Event& event, size_t number) {
 void Player::complete(Step& step) {
   if (settings_.only) step.observations[other_role(lead())] = step.observations[lead()];
   for (const Role role : both_roles) step.programs[role] = stage_.side(runs(role) ? role : lead()).program();
+  const bool is_first_look = step.time == WallTime();
+  step.time = now();
+  if (is_first_look && step.event.kind != Event::Kind::wait) leeway_ = std::max(leeway_, step.time - step_began_);
+  step.leeway = leeway_;
+  step.elapsed = step.time - began_;
 }
 
 Step Player::observe_interface() {

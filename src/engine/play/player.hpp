@@ -9,6 +9,7 @@ struct PlayerSettings {
   std::optional<Role> only;  // one side runs alone
   bool with_probes = true;
   bool marks_logs = false;  // each event is named in the sides' logs
+  Duration start_time{};
 };
 
 // Performs a story's events on the sides, one at a time, and says what each showed. It gives no verdicts.
@@ -50,6 +51,7 @@ class Player {
   void for_each_side(const std::function<void(Role)>& work);
   void observe(Role role, Step& step, Reply reply, const Performed* performed);
   void complete(Step& step);
+  WallTime now() const { return stage_.side(lead()).time_of_day(); }
   void perform_operation(Step& step);
   void change_faults(Step& step);
 
@@ -64,6 +66,9 @@ class Player {
   PerSide<std::optional<Observer>> observers_;
   ActiveFaults active_;
   size_t positions_ = 0;
+  WallTime began_;
+  WallTime step_began_;
+  Duration leeway_ = settings_.start_time;
 
   // Of each fault that strikes inside an operation: the step that started it, and the call that it strikes at.
   std::map<const Fault*, std::pair<size_t, Json>> crash_points_;

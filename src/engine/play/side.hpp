@@ -40,6 +40,8 @@ class Side {
   // write, sync or rename from now. The second kills it in any case, and says whether it had got that far.
   virtual void set_crash_point(const Fault& /*fault*/, size_t /*at*/) {}
   virtual bool crash_now(const Fault& /*fault*/) { return false; }
+  // As the service sees it.
+  virtual WallTime time_of_day() const { return WallTime::clock::now(); }
   virtual void wait(Duration duration) = 0;
   // Until it has finished starting up, which must not be timed.
   virtual void wait_until_idle() = 0;

@@ -66,12 +66,13 @@ struct Recovery {
   bool was_midway = false;
 };
 
-PlayerSettings player_settings(const Plan& plan, const Story& story, const PlayOptions& options) {
-  const Role program = story.program_for(options.only.value_or(Role::old_side));
+PlayerSettings player_settings(const Plan& plan, const Trace& trace, const PlayOptions& options) {
+  const Role program = trace.story.program_for(options.only.value_or(Role::old_side));
   const auto needs_probes = [&](const Operation& operation) {
     return std::ranges::any_of(operation.calls[program].yields, &Call::Yield::may_read_probes);
   };
-  return {options.only, !options.timed || std::ranges::any_of(plan.operations, needs_probes), options.keep};
+  return {options.only, !options.timed || std::ranges::any_of(plan.operations, needs_probes), options.keep,
+          trace.start_time};
 }
 
 // A story on a stage that is open.
@@ -83,8 +84,7 @@ class StoryRun {
         options_(options),
         judge_(judge),
         trace_(trace),
-        player_(plan, stage, trace.recording.vars, judge.comparer().lens(),
-                player_settings(plan, trace.story, options)),
+        player_(plan, stage, trace.recording.vars, judge.comparer().lens(), player_settings(plan, trace, options)),
         tally_(plan, player_, judge.comparer().lens(), trace.recording.vars),
         feedback_(plan, player_, judge.comparer(), trace.recording.vars, options.learn_from),
         transcript_(plan, player_, judge.comparer()) {
@@ -229,6 +229,8 @@ std::optional<Recovery> run_once(const Plan& plan, Stage& stage, EventSource& so
     trace.end = judge.consider_failed_start(role);
   }
   trace.excused = judge.excused();
+  trace.tally.excused = judge.log().excusals();
+  trace.claims = judge.log().claims();
   recording.ended = Clock::now();
   return recovery;
 }

@@ -2,6 +2,7 @@
 
 #include "core/result.hpp"
 #include "judge/end.hpp"
+#include "judge/excuse_log.hpp"
 #include "judge/excuses.hpp"
 #include "search/knowledge.hpp"
 
@@ -12,6 +13,7 @@ struct Trace {
   Story story;  // the events that were played
   End end;
   std::vector<Excuse> excused;
+  std::vector<NoiseClaim> claims;
   std::vector<std::string> notes;
   bool met_until = false;
   size_t lingering_steps = 0;  // the waits after its end in which nothing differed

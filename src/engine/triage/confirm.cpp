@@ -2,8 +2,11 @@
 //
 // Attempts run the story on both sides, on fresh processes, and say whether the mismatch comes again and how often.
 // Runs of old say whether old alone differs in the same place. Every attempt is such a run too, and one more is made
-// over a second later, so that clocks show. If old does vary, a rule may be learned for that. The evidence so far was
-// gathered under the old rules, so a new round then begins.
+// over a second later, so that clocks show. If old does vary, a study learns envelopes for that. The evidence so far
+// was gathered under the old rules, so a new round then begins.
+//
+// A mismatch that comes only now and then may be what old does too, only not yet in these runs. It is believed once new
+// has shown it so often, and old has had so many chances, that equal programs would hardly ever do that.
 //
 // A rerun that fails proves nothing either way, and ends the inquiry as not judged.
 
@@ -12,11 +15,15 @@
 #include <cmath>
 
 #include "compare/noise.hpp"
+#include "compare/text_parts.hpp"
+#include "compare/times.hpp"
 #include "core/bytes.hpp"
 #include "judge/judge.hpp"
+#include "triage/audit.hpp"
 #include "triage/evidence.hpp"
 #include "triage/real_time.hpp"
 #include "triage/reruns.hpp"
+#include "triage/study.hpp"
 
 namespace ordeal {
 namespace {
@@ -24,8 +31,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr size_t most_rounds = 20;
-// The three runs of a lesson may agree by chance: one time in four, for two items in a random order.
-constexpr size_t most_lessons = 5;
+// A study gets these first runs, and of the later ones those that show something new.
+constexpr size_t runs_for_study = 10;
 constexpr size_t least_attempts_when_overdue = 2;
 // Runs of old that fit into the second that has to pass anyway, at most.
 constexpr size_t old_runs_while_waiting = 8;
@@ -37,7 +44,8 @@ class Round {
       : context_(context),
         runner_(context.runner),
         inquiry_(inquiry),
-        options_(context.book.options_for(inquiry.story)) {
+        options_(context.book.options_for(inquiry.story)),
+        study_(context, inquiry.story, {.only = inquiry.only, .interface_only = inquiry.interface_only}) {
     options_.keep = options_.learn_from = true;
     options_.only = inquiry.only;
     options_.interface_only = inquiry.interface_only;
@@ -49,20 +57,40 @@ class Round {
   std::optional<Confirmation> run() {
     make_first_attempts();
     if (attempts_.shown() == nullptr && !is_looking_further()) return conclude();
-    if (inquiry_.is_first_look && attempts_.is_steady() && !is_noise()) return conclude();
+    add_sighting();
+    if (inquiry_.is_first_look && is_steady() && !is_noise() && attempts_.shown()->outside.empty()) return conclude();
 
     run_old_a_second_later();
     if (learn_a_rule()) return std::nullopt;
     if (!is_noise()) {
       while (attempts_.shown() == nullptr && is_looking_further() && !runner_.is_overdue())
         attempt(inquiry_.is_first_look ? 1 : inquiry_.attempts);
-      if (attempts_.shown() != nullptr && !attempts_.is_steady()) run_old_until_sure();
-      if (is_noise() && learn_a_rule()) return std::nullopt;
+      if (attempts_.shown() != nullptr && (!is_steady() || !attempts_.shown()->outside.empty())) run_until_sure();
+      if (learn_a_rule()) return std::nullopt;
     }
     return conclude();
   }
 
  private:
+  // A single attempt agrees with itself, so what was seen before counts too.
+  bool is_steady() const {
+    const bool has_moved = inquiry_.seen && inquiry_.seen->step && attempts_.size() == 1 &&
+                           attempts_.shown() != nullptr && !attempts_.shown()->same_place(*inquiry_.suspect());
+    return attempts_.is_steady() && !has_moved;
+  }
+
+  void add_run_of_old(const Recording& recording) {
+    if (old_.add(recording) || study_.size() < runs_for_study) study_.add(recording, true);
+  }
+
+  // It may have been old that strayed then, and that need not happen again.
+  void add_sighting() {
+    if (!inquiry_.seen || !inquiry_.seen->step || inquiry_.only || inquiry_.was_on_used_processes) return;
+    const Recording recording = recording_of(*inquiry_.seen->step);
+    old_.add(recording);
+    study_.add(recording, true);
+  }
+
   bool is_looking_further() const { return attempts_.size() < inquiry_.attempts_if_absent; }
   // Old has nothing to show if it does not run, or if what differs is whether a side starts at all.
   bool can_ask_old() const {
@@ -75,8 +103,8 @@ class Round {
   bool is_noise() const {
     const Mismatch* subject = attempts_.subject();
     if (subject == nullptr) return false;
-    const bool is_steady = attempts_.is_steady();
-    return old_.explains(*subject, is_steady) || (!is_steady && context_.book.is_noisy(subject->signature));
+    return old_.explains(*subject, is_steady()) || is_shared() ||
+           (!is_steady() && context_.book.is_noisy(subject->signature));
   }
 
   void make_first_attempts() {
@@ -107,73 +135,109 @@ class Round {
     if (differed_late) inquiry_.story.events = trace.story.events;
     if (differed_late || trace.lingering_steps > 0) options_.lingers = nullptr;
 
-    if (inquiry_.only != Role::new_side) old_.add(trace.recording);
+    if (inquiry_.only != Role::new_side) add_run_of_old(trace.recording);
     // Replies can be large, and one run is kept to compare with. A finding about the interface reads its own.
     if (!inquiry_.interface_only) trace.recording.steps = {};
     attempts_.add(std::move(trace));
   }
 
-  PlayOptions old_options() const {
-    PlayOptions options = old_alone(context_, inquiry_.story, attempts_.subject()->step);
+  PlayOptions old_options(const Story& story) const {
+    // Waiting out the probes of every later step would take long, and only the subject's step is asked about.
+    const size_t step = attempts_.subject()->step;
+    PlayOptions options = old_alone(context_, story, story.events.size() <= step ? step : SIZE_MAX);
     options.interface_only = inquiry_.interface_only;
     return options;
   }
 
-  void run_old(size_t count, Duration later = {}) {
+  void run_old(const Story& story, size_t count) {
+    for (const Trace& trace : run_fresh(context_, story, count, old_options(story))) add_run_of_old(trace.recording);
+  }
+
+  void run_old_to_subject(Duration later = {}) {
     Story story = begun_later(inquiry_.story, later);
     story.events.resize(std::min(attempts_.subject()->step, story.events.size()));
-    for (const Trace& trace : run_fresh(context_, story, count, old_options())) old_.add(trace.recording);
+    run_old(story, 1);
   }
 
   void run_old_a_second_later() {
     if (!can_ask_old()) return;
     // Starting takes a varying time, so the second is counted from when the first run's events were over.
     const Deadline later = attempts_.traces().front().recording.ended + noise_interval;
-    const auto is_explained = [&] { return old_.explains(*attempts_.subject(), attempts_.is_steady()); };
-    while (!is_explained() && old_.runs() + 1 < old_runs_while_waiting && runner_.now() < later) run_old(1);
+    const auto is_explained = [&] { return old_.explains(*attempts_.subject(), attempts_.is_steady()) || is_shared(); };
+    while (!is_explained() && old_.runs() + 1 < old_runs_while_waiting && runner_.now() < later) run_old_to_subject();
     if (is_explained()) return;
     runner_.wait_until(later);
-    run_old(1, noise_interval);
+    run_old_to_subject(noise_interval);
   }
 
-  // A mismatch that shows rarely may be one that old shares, and it takes many runs to be fairly sure that it is not.
-  void run_old_until_sure() {
-    constexpr size_t sightings_to_expect = 9;
-    constexpr size_t least_runs = 20;
-    constexpr size_t most_runs = 100;
-    constexpr size_t runs_in_a_hurry = 16;
+  bool is_shared() const { return !is_steady() && old_.varies_like(*attempts_.subject()); }
+
+  // More runs, which are not counted as attempts.
+  void run_until_sure() {
+    constexpr double sure = 0.002;
+    constexpr double sure_in_a_hurry = 0.03;
+    constexpr size_t runs_of_old_for_each_try = 3;
+    constexpr size_t runs_in_a_hurry = 48;
+    constexpr size_t most_runs = 400;
     if (!can_ask_old()) return;
-    const size_t wanted =
-        std::clamp(sightings_to_expect * attempts_.size() / attempts_.count(*attempts_.shown()), least_runs, most_runs);
+    const Mismatch subject = *attempts_.shown();
+    const auto shows_it = [&](const Trace& trace) {
+      return trace.first_mismatch() != nullptr && trace.first_mismatch()->signature == subject.signature;
+    };
+    size_t tries = attempts_.size();
+    size_t chances_of_old = tries;  // in runs of the whole story, since new may show it at any step
+    auto shown = static_cast<size_t>(std::ranges::count_if(attempts_.traces(), shows_it));
+    // That all the runs which strayed were new's, if either side is as likely to.
+    const auto chance = [&] {
+      return std::pow(static_cast<double>(tries) / static_cast<double>(tries + chances_of_old),
+                      static_cast<double>(shown));
+    };
+    // A stored finding has been through this, so it need only come again.
+    constexpr size_t runs_for_stored_finding = 20;
+    const bool was_proved = member_or_null(inquiry_.story.mismatch, "flaky") == true &&
+                            member_or_null(inquiry_.story.mismatch, "signature") == subject.signature.text();
     const Deadline enough = runner_.now() + 20s;
     const auto is_in_a_hurry = [&] { return runner_.now() > enough || runner_.is_out_of_time(); };
-    while (old_.runs() < (is_in_a_hurry() ? runs_in_a_hurry : wanted) && !old_.explains(*attempts_.shown(), false)) {
+    while (chance() > (is_in_a_hurry() ? sure_in_a_hurry : sure)) {
+      if (old_.explains(subject, false) || old_.varies_like(subject)) return;
+      if (was_proved && chances_of_old >= runs_for_stored_finding) return;
       if (runner_.is_overdue()) throw RerunFailed("it is flaky, and time ran out before old was known not to share it");
-      run_old(runner_.width());
+      if (chances_of_old >= (is_in_a_hurry() ? runs_in_a_hurry : most_runs)) break;
+      if (chances_of_old < runs_of_old_for_each_try * tries) {
+        run_old(inquiry_.story, runner_.width());
+        chances_of_old += runner_.width();
+        continue;
+      }
+      options_.afterwards = false;
+      for (const Trace& trace :
+           run_fresh(context_, inquiry_.story, runs_alone_ ? 1 : runner_.width(), options_, runs_alone_)) {
+        add_run_of_old(trace.recording);
+        ++tries;
+        ++chances_of_old;
+        if (shows_it(trace)) ++shown;
+      }
     }
+    if (chance() <= sure_in_a_hurry || old_.varies_like(subject)) return;
+    // Old is known to vary there, and has its outliers too.
+    is_chance_ = !subject.outside.empty() || (shown == 1 && tries > runs_in_a_hurry);
+    if (!is_chance_) throw RerunFailed("it shows too rarely to be told from what old may do too");
   }
 
   // Noise matters if it may be the mismatch, lies inside its values, or keeps attempts from reaching it.
   bool learn_a_rule() {
-    if (!can_ask_old() || old_.is_empty() || has_tried_learning_) return false;
+    if (!can_ask_old() || old_.size() == places_learned_from_) return false;
     const Mismatch& subject = *attempts_.subject();
-    if (attempts_.is_steady() && !is_noise() && !old_.lies_inside(subject)) return false;
-    has_tried_learning_ = true;
-    if (!context_.book.is_worth_learning(subject.signature)) return false;
-    const size_t rules = context_.book.rules_learned();
-    for (size_t lessons = 0; lessons < most_lessons; ++lessons) {
-      OldVariation seen(*context_.plan, options_.learned);
-      for (const Trace& run : Lesson(context_, inquiry_.story, old_options()).finish()) seen.add(run.recording);
-      if (context_.book.rules_learned() > rules) return true;
-      if (!is_noise() || seen.explains(subject, false) || runner_.is_overdue()) break;
-    }
-    return false;
+    if (is_steady() && !is_noise() && !old_.lies_inside(subject) && !old_.varies_like(subject)) return false;
+    places_learned_from_ = old_.size();
+    const size_t revision = context_.book.revision();
+    study_.look_closely();
+    return context_.book.revision() != revision;
   }
 
   Confirmation conclude() {
     using Kind = Confirmation::Kind;
     const Mismatch* shown = attempts_.shown();
-    Confirmation result{.kind = shown != nullptr ? Kind::reproduced : Kind::absent,
+    Confirmation result{.kind = shown != nullptr && !is_chance_ ? Kind::reproduced : Kind::absent,
                         .attempted = attempts_.size(),
                         .reproduced = shown != nullptr ? attempts_.count(*shown) : 0,
                         .as_suspected = inquiry_.suspect() != nullptr ? attempts_.count(*inquiry_.suspect()) : 0,
@@ -198,30 +262,66 @@ class Round {
   Runner& runner_;
   Inquiry& inquiry_;
   PlayOptions options_;
+  Study study_;
   Attempts attempts_{suspect()};
   OldVariation old_{*context_.plan, options_.learned};
   bool runs_alone_ = false;
-  bool has_tried_learning_ = false;
+  size_t places_learned_from_ = 0;
+  bool is_chance_ = false;  // it showed again, but too rarely to be told from what old may do
 };
 
 // That a mismatch has gone since a rule was learned does not show that the rule covers it: it may just be flaky.
-bool is_covered_by_rules(const Context& context, const Inquiry& inquiry) {
-  if (!inquiry.seen) return false;
+// Gives what the rules make of the suspect; empty if they do not cover it.
+std::optional<Confirmation::Kind> kind_under_rules(const Context& context, const Inquiry& inquiry) {
+  using Kind = Confirmation::Kind;
+  if (!inquiry.seen) return std::nullopt;
   const Mismatch& suspect = *inquiry.suspect();
-  if (!inquiry.seen->step) return context.book.has_rule_for(suspect);
+  if (!inquiry.seen->step) {
+    const std::vector<Envelope::Kind> kinds = context.book.envelopes_at(suspect);
+    if (kinds.empty()) return std::nullopt;
+    return std::ranges::count(kinds, Envelope::Kind::unknown) > 0 ? Kind::noise : Kind::excused;
+  }
   const PlayOptions options = context.book.options_for(inquiry.story);
-  return still_differing(*context.plan, {{suspect}, inquiry.seen->step}, *options.learned).empty();
+  const std::vector<Mismatch> left = still_differing(*context.plan, {{suspect}, inquiry.seen->step}, *options.learned);
+  if (left.empty()) return Kind::excused;
+  return left.front().cannot_be_judged ? std::optional(Kind::noise) : std::nullopt;
+}
+
+// Most noise is a clock or a token, and a few runs on wiped processes show that as well as many fresh ones.
+void glance_at_suspect(Context& context, const Inquiry& inquiry) {
+  const Mismatch& suspect = *inquiry.suspect();
+  const auto& [mine, theirs] = suspect.values;
+  if (!suspect.differs_in_value_only() || !suspect.side.empty() || !suspect.outside.empty()) return;
+  std::vector<ValuePair> pairs{suspect.values};
+  const auto parts = mine->is_string()
+                         ? differing_parts({string_of(*mine), string_of(*theirs)}, [](auto& /*word*/) { return false; })
+                         : std::nullopt;
+  if (parts && !parts->empty()) pairs.clear();
+  for (const TextPart& part : parts.value_or(std::vector<TextPart>()))
+    pairs.push_back({part.values.old_side, part.values.new_side});
+  if (!std::ranges::all_of(pairs, is_plainly_noise)) return;
+  Study study(context, inquiry.story, {.interface_only = inquiry.interface_only});
+  study.add(recording_of(*inquiry.seen->step), !inquiry.was_on_used_processes);
+  study.glance();
+  const auto is_time = [](const ValuePair& pair) { return read_time(*pair.old_side).has_value(); };
+  if (!kind_under_rules(context, inquiry) && std::ranges::any_of(pairs, is_time)) study.glance_a_second_later();
 }
 
 Confirmation confirm_in_rounds(Context& context, Inquiry& inquiry) {
+  const bool has_step = inquiry.seen && inquiry.seen->step;
+  if (has_step && inquiry.is_from_search && !kind_under_rules(context, inquiry)) glance_at_suspect(context, inquiry);
   for (size_t round = 0; round < most_rounds; ++round) {
     // A stored mismatch has no step to compare again, so a rule for its place counts only if it was needed here.
-    const bool is_covered =
-        (round > 0 || (inquiry.seen && inquiry.seen->step)) && is_covered_by_rules(context, inquiry);
-    if (is_covered) inquiry.attempts_if_absent = 0;
+    const auto covered = round > 0 || has_step ? kind_under_rules(context, inquiry) : std::nullopt;
+    if (covered && has_step && inquiry.is_from_search)
+      return {.kind = *covered, .trace = {.story = inquiry.story}, .mismatch = *inquiry.suspect()};
+    if (covered) inquiry.attempts_if_absent = 0;
     std::optional<Confirmation> result = Round(context, inquiry).run();
     if (!result) continue;
-    if (is_covered && result->kind == Confirmation::Kind::absent) result->kind = Confirmation::Kind::excused;
+    const bool has_passed = result->kind == Confirmation::Kind::absent;
+    if (has_passed && !inquiry.only && audit(context, result->trace, {.interface_only = inquiry.interface_only}))
+      continue;
+    if (has_passed && covered) result->kind = *covered;
     // A couple of attempts can show a mismatch, but cannot show that it was chance.
     if (result->kind == Confirmation::Kind::absent &&
         result->attempted < std::min(inquiry.attempts_if_absent, context.attempts))

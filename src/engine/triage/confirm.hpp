@@ -14,6 +14,9 @@ struct Inquiry {
   bool is_first_look = false;     // a full inquiry will follow, so a steady mismatch is taken at its word
   bool interface_only = false;
   std::optional<Role> only;  // one side alone
+  // The search has just seen it, and the story ends there. If it proves to be noise, nothing is left to ask.
+  bool is_from_search = false;
+  bool was_on_used_processes = false;
 
   const Mismatch* suspect() const { return seen ? &seen->mismatches.front() : nullptr; }
 };
@@ -21,7 +24,7 @@ struct Inquiry {
 struct Confirmation {
   enum class Kind {
     reproduced,  // the suspect, or else another mismatch
-    noise,       // two runs of old show the same difference, and no rule fits it
+    noise,       // two runs of old show the same difference, and no envelope fits it
     excused,     // a rule that was learned covers the suspect, and nothing else differs
     absent,      // no attempt showed a mismatch
     not_judged,

@@ -40,7 +40,7 @@ bool Attempts::varies() const {
 }
 
 bool Attempts::shows(const Trace& trace, const Mismatch& mismatch) const {
-  return begins_with_mismatch(trace, mismatch, !varies());
+  return begins_with_mismatch(trace, mismatch, minds_values());
 }
 
 std::map<std::string, size_t> Attempts::others() const {
@@ -59,12 +59,20 @@ Trace Attempts::take_best() {
   return std::move(best != traces_.end() ? *best : traces_.front());
 }
 
-void OldVariation::add(const Recording& recording) {
-  if (recording.steps.empty()) return;
+bool OldVariation::add(const Recording& recording) {
+  if (recording.steps.empty()) return false;
   ++runs_;
+  const size_t before = places_.size();
   // An attempt ends at its mismatch, so runs are held against the one that went furthest.
   if (longest_) std::ranges::move(find_variations(plan_, *rules_, *longest_, recording), std::back_inserter(places_));
   if (!longest_ || recording.steps.size() > longest_->steps.size()) longest_ = recording;
+  return places_.size() > before;
+}
+
+bool OldVariation::varies_like(const Mismatch& mismatch) const {
+  return std::ranges::any_of(places_, [&](const Mismatch& place) {
+    return place.general_path == mismatch.general_path && place.signature.event() == mismatch.signature.event();
+  });
 }
 
 bool OldVariation::explains(const Mismatch& mismatch, bool is_steady) const {

@@ -25,7 +25,7 @@ class Attempts {
   bool is_steady() const { return shown_ && count(*shown_) == size(); }
   // Whether that attempt shows this mismatch; with its values too, unless those vary.
   bool shows(const Trace& trace, const Mismatch& mismatch) const;
-  size_t count(const Mismatch& mismatch) const { return count(mismatch, !varies()); }
+  size_t count(const Mismatch& mismatch) const { return count(mismatch, minds_values()); }
   // What the attempts showed that did not show `shown`, in words.
   std::map<std::string, size_t> others() const;
 
@@ -34,6 +34,8 @@ class Attempts {
 
  private:
   size_t count(const Mismatch& mismatch, bool with_values) const;
+
+  bool minds_values() const { return !varies() && (!shown_ || shown_->outside.empty()); }
 
   std::optional<Mismatch> suspect_;
   std::vector<Trace> traces_;
@@ -45,14 +47,17 @@ class OldVariation {
  public:
   OldVariation(const Plan& plan, std::shared_ptr<const Rules> rules) : plan_(plan), rules_(std::move(rules)) {}
 
-  void add(const Recording& recording);
+  // Gives whether it differs from the runs before it.
+  bool add(const Recording& recording);
   size_t runs() const { return runs_; }
-  bool is_empty() const { return places_.empty(); }
+  size_t size() const { return places_.size(); }
 
   // Whether old against old shows the difference that this is. For one that is not steady, it is enough that old
   // varies in another item of the same list.
   bool explains(const Mismatch& mismatch, bool is_steady = true) const;
   bool lies_inside(const Mismatch& mismatch) const;
+  // The same at any step: chance need not strike twice at one.
+  bool varies_like(const Mismatch& mismatch) const;
 
  private:
   const Plan& plan_;

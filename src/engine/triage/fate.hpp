@@ -25,7 +25,7 @@ struct Accepted {
 // A rule that was learned from old covers it.
 struct ExcusedByRule {};
 
-// Old differs from itself there, and no rule could be learned, so its story was given up.
+// Old differs from itself there in a way that no envelope describes, so that place could not be judged.
 struct Noise {
   Mismatch place;
 };

@@ -23,19 +23,33 @@ bool can_shrink(const Confirmation& confirmed) {
          !has_long_history(confirmed.trace.story);
 }
 
+// Whether it was new's value, and not old's, that old gives on fresh processes.
+bool has_old_strayed(const Mismatch& seen, const Trace& fresh) {
+  if (seen.position >= fresh.shown.size() || !seen.values.new_side) return false;
+  const Json* usual = find_at(fresh.shown[seen.position].observations.old_side, seen.path);
+  return usual != nullptr && same_value(*usual, *seen.values.new_side);
+}
+
 Confirmation look_first(Context& context, const Investigation& investigation, bool will_shrink) {
   Inquiry inquiry = investigation.inquiry;
   if (will_shrink) {
     inquiry.is_first_look = true;
     inquiry.attempts = attempts_of_first_look;
     // A mismatch that was only just seen will soon be seen again if it is flaky, and then gets another look.
-    if (inquiry.seen && inquiry.seen->step)
+    if (inquiry.seen && inquiry.seen->step && !investigation.has_come_before)
       inquiry.attempts_if_absent = std::min(inquiry.attempts_if_absent, most_attempts_of_first_look);
   }
   Confirmation first = confirm(context, inquiry);
   if (first.kind != Confirmation::Kind::absent || investigation.served.empty()) return first;
-  Confirmation with_history = confirm_with_history(context, std::move(inquiry), investigation.served);
-  return with_history.kind == Confirmation::Kind::absent ? first : with_history;
+  Confirmation with_history = confirm_with_history(context, inquiry, investigation.served);
+  if (with_history.kind != Confirmation::Kind::absent) return with_history;
+  if (!has_old_strayed(*inquiry.suspect(), first.trace)) return first;
+  // No history explains it, so what old said on used processes is something that old says.
+  inquiry.was_on_used_processes = false;
+  inquiry.attempts_if_absent = attempts_of_first_look + 1;
+  inquiry.attempts = attempts_of_first_look;
+  Confirmation again = confirm(context, std::move(inquiry));
+  return again.kind == Confirmation::Kind::excused ? again : first;
 }
 
 // Shrinks from `start`, and confirms what comes of it. Gives false if that has lost the mismatch.
@@ -117,8 +131,12 @@ Inquiry inquiry_into_stored(const Context& context, const Story& story) {
 Fate fate_of(Context& context, const Confirmation& confirmation, const std::function<Finding()>& finding) {
   switch (confirmation.kind) {
     case Confirmation::Kind::reproduced: return Confirmed{finding()};
-    case Confirmation::Kind::absent: return NotReproduced{finding()};
-    case Confirmation::Kind::excused: return ExcusedByRule{};
+    case Confirmation::Kind::absent:
+      if (!confirmation.mismatch.outside.empty()) context.book.count_outlier(confirmation.mismatch, Role::new_side);
+      return context.book.is_new_no_wilder(confirmation.mismatch) ? Fate(ExcusedByRule{}) : NotReproduced{finding()};
+    case Confirmation::Kind::excused:
+      context.book.count_outlier(confirmation.mismatch, Role::old_side);
+      return ExcusedByRule{};
     case Confirmation::Kind::noise:
       context.book.mark_noisy(confirmation.mismatch.signature);
       return Noise{confirmation.mismatch};

@@ -9,6 +9,7 @@ struct Investigation {
   Inquiry inquiry;
   std::vector<std::string> served;  // by the processes that showed it, if they were reused
   std::optional<ShrinkSettings> shrink;
+  bool has_come_before = false;  // and was not reproduced then
 
   // Called once the mismatch has come again, before the long work of shrinking.
   std::function<void(const Confirmation& first)> on_first_look;

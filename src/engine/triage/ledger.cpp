@@ -43,6 +43,7 @@ void doubt_unjudged(Result& result) {
 }  // namespace
 
 Fate fate_of(const Excuse& excuse) {
+  if (excuse.kind == Excuse::Kind::cannot_be_judged) return Noise{excuse.mismatch};
   return excuse.is_acceptance() ? Fate(Accepted{excuse.id, excuse.why}) : Fate(DuplicateOf{excuse.id});
 }
 
@@ -101,7 +102,7 @@ void Ledger::take(const Noise& fate, const Mismatch& mismatch) {
                            : "or a `view`";
   add_unjudged(
       entries_.not_judged, mismatch,
-      fmt::format("old differs from itself there, so its story was given up as noise; add a rule to `compare`, {}",
+      fmt::format("old differs from itself there in a way that no envelope describes; add a rule to `compare`, {}",
                   remedy));
 }
 
@@ -130,11 +131,20 @@ bool Ledger::needs_no_story_for_unconfirmed(const Signature& signature) const {
          std::ranges::any_of(all, [&](const Finding& one) { return one.mismatch.signature == signature; });
 }
 
+size_t Ledger::times_unconfirmed(const Signature& signature) const {
+  const auto found =
+      std::ranges::find(entries_.unconfirmed, signature, [](const Finding& one) { return one.mismatch.signature; });
+  return found != entries_.unconfirmed.end() ? found->count : 0;
+}
+
 void Ledger::doubt(std::string reason) { add_once(entries_.doubts, std::move(reason)); }
 
 void Ledger::note(std::string remark) { add_once(entries_.notes, std::move(remark)); }
 
-void Ledger::add_acceptance(Acceptance acceptance) {
+void Ledger::add_acceptance(Acceptance acceptance, bool is_rule) {
+  entries_.tally.excused.try_emplace(
+      acceptance_name(acceptance.id, is_rule ? acceptance.why : ""),
+      Excusal{"acceptance", std::make_shared<Json>(Json{{"id", acceptance.id}, {"why", acceptance.why}})});
   const auto is_same = [&](const Acceptance& one) { return one.id == acceptance.id && one.why == acceptance.why; };
   if (std::ranges::none_of(entries_.accepted, is_same)) entries_.accepted.push_back(std::move(acceptance));
 }
@@ -145,11 +155,23 @@ void Ledger::mark_stale(const std::string& id) {
   }
 }
 
-void Ledger::add_learned_rule(const Json& rule) {
-  if (std::ranges::any_of(entries_.noise, [&](const NoisyPlace& one) { return same_value(one.rule, rule); })) return;
-  const Json& events = member_or_null(rule, "in");
-  entries_.noise.push_back(
-      {events.empty() ? "" : to_plain_text(events.front()), to_plain_text(member_or_null(rule, "at")), rule});
+void Ledger::add_written_rules(const Rules& rules, const Masks& secrets) {
+  for (const Rule& rule : rules) {
+    entries_.tally.excused.try_emplace(rule.name, Excusal{rule.envelope ? "envelope" : "rule",
+                                                          std::make_shared<Json>(apply_masks(*rule.source, secrets))});
+  }
+}
+
+void Ledger::replace_learned_rules(const Rules& earlier, const Rules& rules) {
+  for (const Rule& rule : earlier) learned_.erase(rule.name);
+  for (const Rule& rule : rules) {
+    if (rule.envelope && rule.envelope->kind == Envelope::Kind::unknown) continue;
+    learned_[rule.name] = {rule.where.in.empty() ? "" : rule.where.in.front(), rule.where.text, *rule.source};
+    if (!rule.envelope) continue;
+    Excusal& excusal = entries_.tally.excused[rule.name];
+    excusal.by = "envelope";
+    excusal.rule = rule.source;
+  }
 }
 
 void Ledger::add_performance(Performance performance) {
@@ -158,6 +180,7 @@ void Ledger::add_performance(Performance performance) {
 
 Result Ledger::result(Standing standing, double seconds) const {
   Result result = entries_;
+  for (const auto& [name, place] : learned_) result.noise.push_back(place);
   result.seconds = seconds;
   result.interrupted = standing != Standing::finished;
   if (standing == Standing::under_way) result.doubts.emplace_back("the run did not finish");

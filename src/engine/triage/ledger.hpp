@@ -31,9 +31,11 @@ class Ledger {
   void count(const Tally& tally) { entries_.tally.add(tally); }
   void doubt(std::string reason);
   void note(std::string remark);
-  void add_acceptance(Acceptance acceptance);
+  void add_acceptance(Acceptance acceptance, bool is_rule);
   void mark_stale(const std::string& id);
-  void add_learned_rule(const Json& rule);
+  // Each is listed under `excused`, also if it never excuses anything.
+  void add_written_rules(const Rules& rules, const Masks& secrets);
+  void replace_learned_rules(const Rules& earlier, const Rules& rules);
   void add_replayed(Replayed row) { entries_.replayed.push_back(std::move(row)); }
   // With several plans, the worst verdict is the run's.
   void add_performance(Performance performance);
@@ -44,6 +46,7 @@ class Ledger {
   bool has_finding(const std::string& id) const { return std::ranges::count(findings(), id, &Finding::id) > 0; }
   // Whether that signature is listed as unconfirmed, or the list has no room for it.
   bool needs_no_story_for_unconfirmed(const Signature& signature) const;
+  size_t times_unconfirmed(const Signature& signature) const;
   bool has_doubts() const { return !entries_.doubts.empty() || !entries_.not_judged.empty(); }
 
   enum class Standing { under_way, finished, interrupted };
@@ -67,6 +70,7 @@ class Ledger {
   Result entries_;
   std::map<Ticket, Open> open_;
   size_t tickets_ = 0;
+  std::map<std::string, NoisyPlace> learned_;
 };
 
 // The fate of a mismatch that is excused so.

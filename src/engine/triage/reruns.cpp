@@ -1,15 +1,14 @@
 #include "triage/reruns.hpp"
 
 #include "compare/noise.hpp"
+#include "triage/study.hpp"
 
 namespace ordeal {
 
-std::vector<Trace> run_fresh(Context& context, const Story& story, size_t count, const PlayOptions& options,
-                             bool alone) {
-  const RunRequest request{.plan = context.plan, .story = story, .options = options, .alone = alone};
+std::vector<Trace> run_again(Context& context, const RunRequest& request, size_t count) {
   std::vector<Trace> traces;
   while (traces.size() < count) {
-    const std::vector batch(alone ? 1 : std::min(context.runner.width(), count - traces.size()), request);
+    const std::vector batch(request.alone ? 1 : std::min(context.runner.width(), count - traces.size()), request);
     for (Trace& trace : context.runner.run_all(batch)) {
       if (trace.ended<StartFailed>() != nullptr) trace = context.runner.run(request);
       if (trace.ended<Stopped>() != nullptr)
@@ -19,6 +18,11 @@ std::vector<Trace> run_fresh(Context& context, const Story& story, size_t count,
     }
   }
   return traces;
+}
+
+std::vector<Trace> run_fresh(Context& context, const Story& story, size_t count, const PlayOptions& options,
+                             bool alone) {
+  return run_again(context, {.plan = context.plan, .story = story, .options = options, .alone = alone}, count);
 }
 
 PlayOptions old_alone(const Context& context, const Story& story, size_t final_from) {
@@ -43,8 +47,9 @@ Lesson::Lesson(Context& context, Story story, PlayOptions options)
 std::vector<Trace> Lesson::finish() {
   context_->runner.wait_until(runs_.front().recording.ended + noise_interval);
   runs_.push_back(std::move(run_fresh(*context_, begun_later(story_, noise_interval), 1, options_).front()));
-  const std::array<const Recording*, 3> recordings{&runs_[0].recording, &runs_[1].recording, &runs_[2].recording};
-  context_->book.learn(learn_rules(*context_->plan, context_->book.rules_for(story_), recordings));
+  Study study(*context_, story_, options_);
+  for (const Trace& run : runs_) study.add(run.recording, true);
+  study.conclude();
   return std::move(runs_);
 }
 

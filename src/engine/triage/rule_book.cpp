@@ -2,22 +2,51 @@
 
 #include <bit>
 
+#include "compare/within.hpp"
 #include "core/json_text.hpp"
 
 namespace ordeal {
 namespace {
 
-bool holds_rule(const Json& rules, const Json& rule) {
-  return std::ranges::any_of(rules, [&](const Json& held) { return same_value(held, rule); });
+// All that takes something out of an envelope, or out of the pairing of UUIDs.
+std::set<std::string> limits_in(const Json& rules) {
+  std::set<std::string> limits;
+  for (const Json& rule : rules) {
+    const Json& envelope = member_or_null(rule, "varies");
+    const std::string place =
+        to_text({member_or_null(rule, "at"), member_or_null(rule, "in"), member_or_null(envelope, "part")});
+    if (envelope.is_null() || envelope.contains("for"))
+      limits.insert(place + to_text(member_or_null(rule, "constant")));
+    for (const char* key : {"steady", "never", "above"}) {
+      if (const Json* limit = member(envelope, key)) limits.insert(place + key + to_text(*limit));
+    }
+  }
+  return limits;
+}
+
+// The story's mismatch may show only under the limits that it was stored with.
+void add_limits(Envelope& envelope, const Envelope& stored, const std::set<std::string>& situations) {
+  if (stored.situations) {
+    std::set<std::string> all = situations;
+    all.insert(stored.situations->begin(), stored.situations->end());
+    envelope.situations.emplace(all.begin(), all.end());
+  }
+  for (const auto limit : {&Envelope::steady, &Envelope::never}) {
+    for (const Json& value : stored.*limit) {
+      if (!is_listed(envelope.*limit, value)) (envelope.*limit).push_back(value);
+    }
+  }
+  envelope.above = std::max(envelope.above, stored.above);
 }
 
 }  // namespace
 
 RuleBook::RuleBook(const Plan& plan, std::vector<AcceptedFinding> accepted, Ledger& ledger)
     : plan_(plan), ledger_(ledger), accepted_(std::move(accepted)) {
-  for (const AcceptRule& rule : plan.accept) ledger.add_acceptance({acceptance_id(rule), rule.why});
+  ledger.add_written_rules(plan.rules, plan.secrets);
+  for (const AcceptRule& rule : plan.accept) ledger.add_acceptance({acceptance_id(rule), rule.why}, true);
   for (const AcceptedFinding& finding : accepted_) {
-    ledger.add_acceptance({.id = finding.id, .why = finding.why, .stale = !finding.story});
+    ledger.add_acceptance({.id = finding.id, .why = finding.why, .stale = !finding.story}, false);
     if (finding.story) add_finding(finding.id, *finding.story, true);
   }
 }
@@ -28,9 +57,23 @@ PlayOptions RuleBook::options_for(const Story& story) const {
 }
 
 Json RuleBook::rules_for(const Story& story) const {
-  Json rules = story.compare;
-  for (const Json& rule : learned_) {
-    if (!holds_rule(story.compare, rule)) rules.push_back(rule);
+  if (story.compare.empty()) return learned_;
+  // Where both have an envelope, this run's is the one that old has just been seen to fill.
+  std::map<std::string, const Rule*> own;
+  const Rules compiled = rules_from_json(story.compare);
+  Json rules = Json::array();
+  for (const Rule& rule : compiled) {
+    if (own.emplace(rule.name, &rule).second && envelopes_.find(rule.name) == nullptr) rules.push_back(*rule.source);
+  }
+  for (const Rule& rule : *compiled_) {
+    const auto twin = own.find(rule.name);
+    if (twin == own.end()) {
+      rules.push_back(*rule.source);
+    } else if (const EnvelopeBook::Entry* entry = envelopes_.find(rule.name)) {
+      Envelope envelope = *rule.envelope;
+      add_limits(envelope, *twin->second->envelope, entry->situations);
+      rules.push_back(envelope_rule(entry->place, envelope));
+    }
   }
   return rules;
 }
@@ -48,27 +91,28 @@ Json RuleBook::rules_needed_by(const Story& story) const {
   return needed;
 }
 
-void RuleBook::learn(const Json& rules) {
-  const size_t before = learned_.size();
-  for (const Json& rule : rules) {
-    if (holds_rule(learned_, rule)) continue;
-    learned_.push_back(rule);
-    ledger_.add_learned_rule(rule);
-  }
-  if (learned_.size() == before) return;
-  compiled_ = std::make_shared<Rules>(rules_from_json(learned_));
-  lessons_.clear();
+void RuleBook::take_in_envelopes() {
+  Json rules = envelopes_.rules(EnvelopeBook::Limits::with);
+  if (same_value(rules, learned_)) return;
+  ++revision_;
+  if (!std::ranges::includes(limits_in(learned_), limits_in(rules))) ++limits_set_;
+  learned_ = std::move(rules);
+  const auto earlier = std::exchange(compiled_, std::make_shared<Rules>(rules_from_json(learned_)));
+  ledger_.replace_learned_rules(*earlier, *compiled_);
 }
 
-bool RuleBook::has_rule_for(const Mismatch& mismatch) const {
-  return std::ranges::any_of(*compiled_, [&](const Rule& rule) {
-    const auto names_its_event = [&](const std::string& name) {
-      return std::ranges::count(std::array{"op", "fault", "clear"}, Json(name),
-                                [&](const char* key) { return member_or_null(mismatch.event, key); }) > 0;
-    };
-    return rule.where.at.covers(mismatch.path) &&
-           (rule.where.in.empty() || std::ranges::any_of(rule.where.in, names_its_event));
-  });
+std::vector<Envelope::Kind> RuleBook::envelopes_at(const Mismatch& mismatch) const {
+  const auto names_its_event = [&](const std::string& name) {
+    return std::ranges::count(std::array{"op", "fault", "clear"}, Json(name),
+                              [&](const char* key) { return member_or_null(mismatch.event, key); }) > 0;
+  };
+  std::vector<Envelope::Kind> kinds;
+  for (const Rule& rule : *compiled_) {
+    if (rule.envelope && rule.where.at.covers(mismatch.path) &&
+        (rule.where.in.empty() || std::ranges::any_of(rule.where.in, names_its_event)))
+      kinds.push_back(rule.envelope->kind);
+  }
+  return kinds;
 }
 
 void RuleBook::add_known(KnownDifferences differences) {
@@ -93,11 +137,11 @@ void RuleBook::add_finding(const std::string& id, const Story& story, bool accep
   add_known(std::move(differences));
 }
 
-bool RuleBook::is_worth_learning(const Signature& signature) {
-  constexpr size_t always_tried = 2;
-  constexpr size_t first_retry = 8;
-  const size_t failures = lessons_[signature]++;
-  return failures < always_tried || (failures >= first_retry && std::has_single_bit(failures));
+bool RuleBook::is_new_no_wilder(const Mismatch& mismatch) const {
+  constexpr size_t by_chance = 2;
+  const auto found = outliers_.find(place_of(mismatch));
+  return found != outliers_.end() && found->second.new_side > 1 &&
+         found->second.new_side <= 2 * found->second.old_side + by_chance;
 }
 
 }  // namespace ordeal

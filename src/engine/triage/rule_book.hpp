@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/play.hpp"
+#include "triage/claim_watch.hpp"
 #include "triage/ledger.hpp"
 
 namespace ordeal {
@@ -25,10 +26,15 @@ class RuleBook {
   Json rules_for(const Story& story) const;
   // Those of them that can matter to its events.
   Json rules_needed_by(const Story& story) const;
-  void learn(const Json& rules);
-  size_t rules_learned() const { return learned_.size(); }
-  // Whether a rule that this run has learned names the mismatch's place.
-  bool has_rule_for(const Mismatch& mismatch) const;
+  EnvelopeBook& envelopes() { return envelopes_; }
+  ClaimWatch& watch() { return watch_; }
+  // What has been written into `envelopes` applies from now on.
+  void take_in_envelopes();
+  // These grow whenever the learned rules change, and whenever they come to excuse less.
+  size_t revision() const { return revision_; }
+  size_t limits_set() const { return limits_set_; }
+  // Those that this run has learned for the mismatch's place.
+  std::vector<Envelope::Kind> envelopes_at(const Mismatch& mismatch) const;
 
   const std::vector<AcceptedFinding>& accepted() const { return accepted_; }
   bool is_accepted(const std::string& id) const { return std::ranges::count(accepted_, id, &AcceptedFinding::id) > 0; }
@@ -43,18 +49,25 @@ class RuleBook {
   // Signatures at which old was seen to differ from itself, and no rule fitted.
   void mark_noisy(const Signature& signature) { noisy_.insert(signature); }
   bool is_noisy(const Signature& signature) const { return noisy_.contains(signature); }
-  // Learning takes over a second, so where it keeps failing it is tried ever more rarely.
-  bool is_worth_learning(const Signature& signature);
+  // Where old varies, either side now and then strays past the envelope. When old does, the envelope is widened.
+  void count_outlier(const Mismatch& mismatch, Role role) { ++outliers_[place_of(mismatch)][role]; }
+  bool is_new_no_wilder(const Mismatch& mismatch) const;
 
  private:
+  static std::string place_of(const Mismatch& mismatch) { return mismatch.signature.event() + mismatch.general_path; }
+
   const Plan& plan_;
   Ledger& ledger_;
   std::vector<AcceptedFinding> accepted_;
+  EnvelopeBook envelopes_;
+  ClaimWatch watch_;
+  size_t revision_ = 0;
+  size_t limits_set_ = 0;
   Json learned_ = Json::array();
   std::shared_ptr<const Rules> compiled_ = std::make_shared<Rules>();
   std::shared_ptr<const KnownDifferences> known_ = std::make_shared<KnownDifferences>();
   std::set<Signature> noisy_;
-  std::map<Signature, size_t> lessons_;  // tried since a rule was last learned
+  std::map<std::string, PerSide<size_t>> outliers_;
 };
 
 }  // namespace ordeal

@@ -4,7 +4,9 @@
 
 #include "report/summary.hpp"
 #include "report/wording.hpp"
+#include "triage/audit.hpp"
 #include "triage/findings.hpp"
+#include "triage/reruns.hpp"
 
 namespace ordeal {
 
@@ -43,8 +45,14 @@ Confirmation StoryReplay::confirm_if_needed(std::vector<Trace>& traces) {
     // It may have got a wait by lingering.
     if (trace.story.events.size() > inquiry_.story.events.size()) inquiry_.story.events = trace.story.events;
   }
-  if (!inquiry_.seen && std::ranges::none_of(traces, is_void))
-    return {.trace = std::move(traces.front()), .attempted = traces.size()};
+  if (!inquiry_.seen && std::ranges::none_of(traces, is_void)) {
+    try {
+      if (inquiry_.only || !audit(context_, traces.front(), {.interface_only = inquiry_.interface_only}))
+        return {.trace = std::move(traces.front()), .attempted = traces.size()};
+    } catch (const RerunFailed& failure) {
+      return {.kind = Confirmation::Kind::not_judged, .why_not_judged = failure.what()};
+    }
+  }
   if (!inquiry_.seen && std::ranges::all_of(traces, is_void))
     return {.kind = Confirmation::Kind::not_judged, .why_not_judged = traces.front().why_void()};
   return investigate(context_, {inquiry_}).confirmation;
@@ -64,7 +72,7 @@ Replayed StoryReplay::judge(std::vector<Trace> traces) {
     case Confirmation::Kind::excused: judge_absence(confirmation); return row_;
     case Confirmation::Kind::noise:
       row_.inconclusive = true;
-      row_.remark = fmt::format("given up at event {}: old differs from old at {}", confirmation.mismatch.step,
+      row_.remark = fmt::format("not judged at event {}: old differs from old at {}", confirmation.mismatch.step,
                                 format_path(confirmation.mismatch.path));
       break;
     case Confirmation::Kind::not_judged:
@@ -99,6 +107,12 @@ void StoryReplay::judge_absence(const Confirmation& confirmation) {
     }));
   }
   for (const std::string& note : trace.notes) ledger_.note(note);
+  const auto unjudged = std::ranges::find(trace.excused, Excuse::Kind::cannot_be_judged, &Excuse::kind);
+  if (unjudged != trace.excused.end()) {
+    row_.inconclusive = true;
+    row_.remark = "not judged at " + format_path(unjudged->mismatch.path) + ", where old differs from old";
+    return;
+  }
 
   const auto* parted = trace.ended<Parted>();
   if (parted != nullptr && trace.story.events.size() < inquiry_.story.events.size()) {

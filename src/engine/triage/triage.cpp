@@ -5,7 +5,9 @@
 #include "judge/judge.hpp"
 #include "plan/slices.hpp"
 #include "report/wording.hpp"
+#include "triage/audit.hpp"
 #include "triage/findings.hpp"
+#include "triage/reruns.hpp"
 
 namespace ordeal {
 namespace {
@@ -18,8 +20,7 @@ constexpr size_t most_thorough_findings = 5;
 
 // Whether a story can now get past a mismatch with this fate.
 bool clears_the_way(const Fate& fate) {
-  return !std::holds_alternative<Noise>(fate) && !std::holds_alternative<NotJudged>(fate) &&
-         !std::holds_alternative<NotReproduced>(fate);
+  return !std::holds_alternative<NotJudged>(fate) && !std::holds_alternative<NotReproduced>(fate);
 }
 
 }  // namespace
@@ -63,7 +64,30 @@ void Triage::enter_old_news(Sighting& sighting, std::set<std::string>& counted) 
   const PlayOptions options = context_.book.options_for(sighting.story);
   std::vector<Mismatch> left = still_differing(*context_.plan, sighting.seen, *options.learned);
   if (left.empty()) ledger_.enter(mismatches.front(), ExcusedByRule{});
+  std::erase_if(left, [&](const Mismatch& mismatch) {
+    if (mismatch.cannot_be_judged) ledger_.enter(mismatch, Noise{mismatch});
+    return mismatch.cannot_be_judged;
+  });
   mismatches = std::move(left);
+}
+
+void Triage::audit(const Trace& trace, const Progress& found_after) {
+  if (trace.claims.empty() || has_enough()) return;
+  const Story story = trace.playable_story();
+  PlayOptions options{.interface_only = trace.tally.stories == 0};
+  try {
+    if (!ordeal::audit(context_, trace, options)) return;
+    options.learned = context_.book.options_for(story).learned;
+    options.known = context_.book.options_for(story).known;
+    // What a limit lets show need not show every time.
+    constexpr size_t most_tries = 8;
+    for (size_t tries = 0; tries < most_tries; ++tries) {
+      Trace again = std::move(run_fresh(context_, story, 1, options).front());
+      if (auto sighting = sighting_in(again, found_after)) return take(std::move(*sighting));
+    }
+  } catch (const RerunFailed& failure) {
+    ledger_.doubt(fmt::format("old could not be asked about what passed as noise: {}", failure.what()));
+  }
 }
 
 bool Triage::pursue(const Sighting& sighting, const Story& original) {
@@ -118,6 +142,13 @@ Investigation Triage::investigation_of(const Case& one) {
   const Sighting& sighting = one.sighting;
   Investigation investigation{{sighting.story, sighting.seen, context_.attempts, attempts_for_a_sighting(context_)},
                               sighting.served};
+  // What comes again and again is either new's doing or something that old does too, and more runs will say which.
+  constexpr size_t most_times_as_long = 3;
+  const size_t earlier = ledger_.times_unconfirmed(sighting.seen.mismatches.front().signature);
+  investigation.has_come_before = earlier > 0 && earlier < most_times_as_long;
+  if (investigation.has_come_before) investigation.inquiry.attempts_if_absent *= earlier * earlier;
+  investigation.inquiry.is_from_search = true;
+  investigation.inquiry.was_on_used_processes = !sighting.served.empty();
   if (!settings_.shrink || context_.runner.is_out_of_time()) return investigation;
 
   // Costly passes run only for a new signature: a known one is nearly always a duplicate.

@@ -28,6 +28,8 @@ class Triage {
       : context_(context), ledger_(ledger), archive_(archive), settings_(settings) {}
 
   void take(Sighting sighting);
+  // For every story of the search: what passed as noise in it may prove to be a mismatch.
+  void audit(const Trace& trace, const Progress& found_after);
 
   bool has_enough() const { return settings_.max_findings && ledger_.findings().size() >= *settings_.max_findings; }
   double seconds() const { return to_seconds(context_.runner.now() - began_); }

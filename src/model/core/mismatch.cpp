@@ -48,6 +48,7 @@ Json mismatch_to_json(const Mismatch& mismatch) {
   }
   if (!mismatch.side.empty()) json["side"] = mismatch.side;
   if (mismatch.expected) json["expected"] = *mismatch.expected;
+  if (!mismatch.outside.empty()) json["outside"] = mismatch.outside;
   json["general_path"] = mismatch.general_path;
   json["signature"] = mismatch.signature.text();
   return json;
@@ -61,6 +62,7 @@ Mismatch mismatch_from_json(const Json& json) {
   Mismatch mismatch{.event = member_or_null(json, "event"),
                     .general_path = text("general_path"),
                     .signature = Signature::from_text(text("signature")),
+                    .outside = text("outside"),
                     .side = text("side")};
   if (const Json& step = member_or_null(json, "step"); step.is_number_integer()) mismatch.step = step.get<size_t>();
   if (const auto pattern = PathPattern::parse("." + text("path").substr(text("path").starts_with('.') ? 1 : 0))) {

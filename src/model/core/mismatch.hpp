@@ -37,6 +37,10 @@ struct Mismatch {
   Signature signature;
   // The failure, status, exit code or error type differs, so the rest of the outcome says nothing.
   bool decisive = false;
+  // Where old varies: in what way new's value is unlike old's. Its values are then new in every run.
+  std::string outside;
+  // Old varies there in a way that no envelope describes.
+  bool cannot_be_judged = false;
   // For a missed `expect`: "old", "new" or "both", and what was expected.
   std::string side;
   std::optional<Json> expected;

@@ -33,7 +33,19 @@ std::string Finding::group() const {
   return fmt::format("{} with {}", mismatch.general_path, fmt::join(faults, ", "));
 }
 
+void Excusal::add_example(Json example) {
+  const auto is_same = [&](const Json& held) { return same_value(held, example); };
+  if (examples.size() < most_examples && std::ranges::none_of(examples, is_same))
+    examples.push_back(std::move(example));
+}
+
 void Tally::add(const Tally& other) {
+  for (const auto& [name, more] : other.excused) {
+    const auto [entry, is_new] = excused.try_emplace(name, more);
+    if (is_new) continue;
+    entry->second.count += more.count;
+    for (const Json& example : more.examples) entry->second.add_example(example);
+  }
   stories += other.stories;
   events += other.events;
   skipped += other.skipped;

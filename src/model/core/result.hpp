@@ -9,6 +9,25 @@
 
 namespace ordeal {
 
+// What one rule, envelope or acceptance has hidden.
+struct Excusal {
+  static constexpr size_t most_examples = 3;
+
+  std::string by;  // "rule", "envelope", "acceptance" or "built in"
+  std::shared_ptr<const Json> rule = std::make_shared<Json>();
+  size_t count = 0;
+  std::vector<Json> examples;  // {event, path, old, new}
+
+  // Unless it has that one already, or enough.
+  void add_example(Json example);
+};
+using Excusals = std::map<std::string, Excusal>;
+
+// Its key among the excusals. An accepted finding is known by its id alone.
+inline std::string acceptance_name(const std::string& id, const std::string& why) {
+  return "accept\n" + id + '\n' + why;
+}
+
 // What stories exercised, summed. It is what tells a pass from a run that checked nothing.
 struct Tally {
   struct Use {
@@ -30,6 +49,7 @@ struct Tally {
   std::map<std::string, Use> probes;
   std::map<std::string, size_t> goals;                        // stories that reached each
   std::map<std::string, std::map<std::string, size_t>> grid;  // operation, then active fault or ""
+  Excusals excused;
 
   void add(const Tally& other);
   // Operations that never succeeded and faults that touched nothing; and those of them that were never tried.
@@ -46,7 +66,7 @@ struct Acceptance {
   bool stale = false;
 };
 
-// A place where two runs of old differ: a learned rule, or stories given up.
+// A place where two runs of old differ: a learned rule, or stories in which it could not be judged.
 struct NoisyPlace {
   std::string event;
   std::string path;

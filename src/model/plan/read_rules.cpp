@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/bytes.hpp"
 #include "plan/readers.hpp"
 
 namespace ordeal {
 namespace {
 
-const std::vector<std::string> rule_actions{"ignore",  "literal", "unordered", "tolerance",
-                                            "replace", "alias",   "additive"};
+const std::vector<std::string> rule_actions{"ignore", "literal",  "unordered", "tolerance", "replace",
+                                            "alias",  "additive", "varies",    "constant"};
 
 // A rule that can never match would look like protection and give none.
 void check_rule_path(const Field& field, const PathPattern& pattern, const Plan& plan) {
@@ -74,6 +75,13 @@ bool read_action(const Field& field, Rule& rule) {
     if (field.expect_keys({"abs", "rel"}) && field.json().empty()) field.complain("give `abs`, `rel` or both");
     rule.absolute = field["abs"].amount(0);
     rule.relative = field["rel"].amount(0);
+  } else if (name == "varies") {
+    rule.action = Action::varies;
+    rule.envelope = std::make_shared<Envelope>(read_envelope(field));
+    rule.group = rule.envelope->group;
+  } else if (name == "constant") {
+    rule.action = Action::constant;
+    rule.replacement = to_lower(field.text());
   } else if (name == "replace") {
     rule.action = Action::replace;
     read_replacement(field, rule);
@@ -109,7 +117,12 @@ Rules read_rules(const Field& field, const Plan* plan) {
     entry.require("at");
     Rule rule{.where = read_selector(entry, plan), .keep_type = entry["keep_type"].flag()};
     const std::string action = entry.exactly_one_of(rule_actions);
-    if (!action.empty() && read_action(entry[action], rule)) rules.push_back(std::move(rule));
+    if (action.empty() || !read_action(entry[action], rule)) continue;
+    rule.source = std::make_shared<Json>(entry.json());
+    rule.name = rule.envelope ? envelope_name(rule.where.text, fmt::format("{}", fmt::join(rule.where.in, ", ")),
+                                              rule.envelope->aspect(), rule.envelope->part)
+                              : to_text(entry.json());
+    rules.push_back(std::move(rule));
   }
   return rules;
 }
@@ -122,6 +135,11 @@ std::vector<AcceptRule> read_accept_rules(const Field& field, const Plan& plan) 
     rules.push_back({read_selector(entry, &plan), entry.require("why").text()});
   }
   return rules;
+}
+
+std::string envelope_name(const std::string& at, const std::string& event, Envelope::Kind aspect,
+                          const std::string& part) {
+  return fmt::format("{}\n{}\n{}\n{}", at, event, envelope_kind_name(aspect), part);
 }
 
 Rules rules_from_json(const Json& list) {

@@ -6,6 +6,7 @@
 
 #include "core/path.hpp"
 #include "jq/query.hpp"
+#include "plan/envelope.hpp"
 
 namespace re2 {
 class RE2;
@@ -22,7 +23,18 @@ struct Selector {
 };
 
 struct Rule {
-  enum class Action { ignore, ignore_presence, literal, unordered, tolerance, replace, alias, additive };
+  enum class Action {
+    ignore,
+    ignore_presence,
+    literal,
+    unordered,
+    tolerance,
+    replace,
+    alias,
+    additive,
+    varies,
+    constant
+  };
 
   Selector where;
   Action action = Action::ignore;
@@ -32,7 +44,11 @@ struct Rule {
   double absolute = 0;
   double relative = 0;
   std::shared_ptr<const re2::RE2> regex;
-  std::string replacement;
+  std::string replacement;  // or the UUID of `constant`
+  std::shared_ptr<const Envelope> envelope;
+
+  std::string name;  // under which a result counts what it excuses
+  std::shared_ptr<const Json> source;
 };
 using Rules = std::vector<Rule>;
 
@@ -40,6 +56,10 @@ struct AcceptRule {
   Selector where;
   std::string why;
 };
+
+// It stays the same while the envelope is widened.
+std::string envelope_name(const std::string& at, const std::string& event, Envelope::Kind aspect,
+                          const std::string& part);
 
 // Rules that ordeal learned, or that a story holds and that were checked when it was loaded.
 Rules rules_from_json(const Json& list);

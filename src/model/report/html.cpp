@@ -6,6 +6,7 @@
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
 #include "report/documents.hpp"
+#include "report/excused.hpp"
 #include "report/pane.hpp"
 #include "report/summary.hpp"
 #include "report/terminal.hpp"
@@ -135,6 +136,7 @@ Json result_view(const Result& result) {
             {"summary", describe_run(result)},
             {"seconds", result.seconds},
             {"remarks", remarks_to_text(result)},
+            {"excused", excused_to_text(result)},
             {"doubtful", !result.doubts.empty()},
             {"grid", grid_view(result)},
             {"speed", result.performance ? speed_view(*result.performance) : Json()}};

@@ -2,6 +2,7 @@
 
 #include "core/bytes.hpp"
 #include "report/documents.hpp"
+#include "report/excused.hpp"
 #include "report/summary.hpp"
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
@@ -97,7 +98,8 @@ std::string result_to_junit(const Result& result) {
                      suite, count("skipped"));
   for (const JunitCase& one : cases) xml += case_to_xml(one, suite);
   const std::string said =
-      fmt::format("{}: {}\n{}", status_name(result.status()), describe_run(result), remarks_to_text(result));
+      fmt::format("{}: {}\n{}{}{}", status_name(result.status()), describe_run(result), remarks_to_text(result),
+                  result.tally.excused.empty() ? "" : "\nExcused:\n", excused_to_text(result));
   return xml + "    <system-out>" + escape_markup(said) + "</system-out>\n  </testsuite>\n</testsuites>\n";
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/bytes.hpp"
 #include "report/documents.hpp"
+#include "report/excused.hpp"
 #include "report/summary.hpp"
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
@@ -89,6 +90,8 @@ std::string result_to_markdown(const Result& result) {
   if (const std::string remarks = remarks_to_text(result); !remarks.empty())
     text += markdown_block(first_characters(remarks, most_characters_of_remarks));
   if (!result.findings.empty()) text += markdown_findings(result);
+  if (const std::string excused = excused_to_text(result); !excused.empty())
+    text += "\n## Excused\n" + markdown_block(first_characters(excused, most_characters_of_remarks));
   text += markdown_coverage(result.tally);
   if (result.performance) text += "\n## Speed\n\n" + describe_performance(*result.performance) + "\n";
   return text;

@@ -155,6 +155,9 @@ Json result_to_json(const Result& result) {
   json["noise"] = list_to_json(result.noise, [](const NoisyPlace& one) {
     return Json{{"event", one.event}, {"path", one.path}, {"rule", one.rule}, {"given_up", one.given_up}};
   });
+  Json& excused = json["excused"] = Json::array();
+  for (const auto& [name, one] : result.tally.excused)
+    excused.push_back({{"by", one.by}, {"rule", *one.rule}, {"count", one.count}, {"examples", one.examples}});
   json["coverage"] = coverage_to_json(result.tally);
   json["performance"] = result.performance ? performance_to_json(*result.performance) : Json();
   if (const auto& cost = result.cost) {

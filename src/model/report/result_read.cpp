@@ -150,6 +150,13 @@ Tally read_tally(const Json& json) {
   Tally tally{.operations = read_uses(member_or_null(coverage, "operations")),
               .faults = read_uses(member_or_null(coverage, "faults")),
               .probes = read_uses(member_or_null(coverage, "probes"))};
+  for (const Json& entry : member_or_null(json, "excused")) {
+    const Json& rule = member_or_null(entry, "rule");
+    Excusal& excusal = tally.excused[to_text(rule)] = {.rule = std::make_shared<Json>(rule)};
+    read_key(entry, "by", excusal.by);
+    read_key(entry, "count", excusal.count);
+    for (const Json& example : member_or_null(entry, "examples")) excusal.add_example(example);
+  }
   read_key(json, "stories", tally.stories);
   read_key(json, "events", tally.events);
   read_key(coverage, "skipped", tally.skipped);

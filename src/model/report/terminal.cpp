@@ -4,6 +4,7 @@
 
 #include "core/json_text.hpp"
 #include "core/observation.hpp"
+#include "report/excused.hpp"
 #include "report/summary.hpp"
 #include "report/wording.hpp"
 
@@ -59,17 +60,19 @@ void write_set_aside(Page& page, const Result& result) {
     page.paragraph("accepted: ", fmt::format("{} ({}), {}", one.id, one.why, use),
                    one.stale ? Page::Style::yellow : Page::Style::plain);
   }
-  bool any_rule = false;
+  constexpr size_t most_rules_shown = 40;
+  size_t rules = 0;
   for (const NoisyPlace& noise : result.noise) {
     if (noise.rule.is_null()) continue;
-    if (!std::exchange(any_rule, true))
-      page.line("noise: old differs from old, so these rules were learned. For `compare`:");
-    page.line("  " + describe_value(noise.rule) + ",");
+    if (rules == 0) page.line("noise: old differs from old, so these rules were learned. For `compare`:");
+    if (++rules <= most_rules_shown) page.line("  " + to_spaced_text(noise.rule) + ",");
   }
+  if (rules > most_rules_shown)
+    page.line(fmt::format("  and {} more, under `noise` in the result", rules - most_rules_shown));
   for (const NoisyPlace& noise : result.noise) {
     if (noise.given_up == 0) continue;
-    page.paragraph("noise: ", fmt::format("old differs from old at {} after {}; {} given up there", noise.path,
-                                          noise.event, count_of(noise.given_up, "story", "stories")));
+    page.paragraph("noise: ", fmt::format("old differs from old at {} after {}; in {} that place could not be judged",
+                                          noise.path, noise.event, count_of(noise.given_up, "story", "stories")));
   }
 }
 
@@ -183,6 +186,7 @@ std::string result_to_terminal(const Result& result, bool colour) {
   suggest_rule_for_error_pages(page, result);
   write_replayed(page, result);
   write_set_aside(page, result);
+  write_excused_briefly(page, result);
   write_coverage(page, result);
   if (result.performance) write_performance(page, *result.performance);
   write_notes(page, result);

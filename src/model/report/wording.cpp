@@ -69,6 +69,7 @@ std::string describe_event(const Json& event) {
 std::string headline(const Finding& finding) {
   const ShownStep* last = finding.steps.empty() ? nullptr : &finding.steps.back();
   std::string text = what_differs(finding, last);
+  if (!finding.mismatch.outside.empty()) text += " (" + finding.mismatch.outside + ")";
   if (last == nullptr || finding.faults.empty() || !finding.mismatch.event.contains("op")) return text;
   if (!last->faults.empty()) return fmt::format("{} during {}", text, fmt::join(last->faults, " and "));
   if (finding.contract != Contract::recovery)
@@ -87,6 +88,15 @@ std::string describe_value(const std::optional<Json>& value) {
   std::string text = to_pretty_text(Json::array({*value}));
   if (std::ranges::count(text, '\n') != 3) return to_text(*value);
   return text.substr(4, text.size() - 7);
+}
+
+std::string to_spaced_text(const Json& value) {
+  if (!value.is_structured()) return to_text(value);
+  std::vector<std::string> parts;
+  for (auto item = value.begin(); item != value.end(); ++item)
+    parts.push_back((value.is_object() ? to_text(item.key()) + ": " : "") + to_spaced_text(*item));
+  return value.is_object() ? fmt::format("{{{}}}", fmt::join(parts, ", "))
+                           : fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
 std::string describe_mismatch(const Mismatch& mismatch, size_t longest_value) {

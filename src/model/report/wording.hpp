@@ -28,4 +28,7 @@ std::vector<std::vector<const Finding*>> group_findings(const std::vector<Findin
 // Control bytes, invalid UTF-8 and direction overrides as escapes, so that text from a service stays text.
 std::string printable(std::string_view text, bool keep_newlines = false);
 
+// On one line however long, and spaced like the files that people write.
+std::string to_spaced_text(const Json& value);
+
 }  // namespace ordeal

@@ -28,6 +28,7 @@ class RealSide : public Side {
   void set_crash_point(const Fault& fault, size_t at) override { levers_of(fault)->set_crash_point(at); }
   bool crash_now(const Fault& fault) override { return levers_of(fault)->crash_now(); }
   void wait(Duration duration) override;
+  WallTime time_of_day() const override { return stack_.own().instruments().time_of_day(); }
   void wait_until_idle() override;
   bool resume_recording() override;
   void peek_effects(Observation& observation) override;

@@ -20,7 +20,7 @@
 
 /**
  * @type {{plan: string, status: string, summary: string, seconds: number, remarks: string, doubtful: boolean,
- *   contracts: {name: string, verdict: string}[], goals: {name: string, hits: number}[],
+ *   excused: string, contracts: {name: string, verdict: string}[], goals: {name: string, hits: number}[],
  *   groups: {name: string, findings: Finding[]}[], grid: Grid, speed: Speed | null}}
  */
 const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
@@ -314,6 +314,8 @@ fill(document.body, {}, [
   report.goals.length > 0 && goals(),
   make("div.cards", {}, report.grid.rows.length > 0 && coverage(report.grid), opened && timeline(),
     report.speed && budget(report.speed)),
+  report.excused !== "" && make("section.card.quiet", { id: "excused" },
+    make("h2", {}, "Excused"), make("pre", {}, report.excused.trimEnd())),
   !report.doubtful && report.remarks !== "" && remarks,
 ]);
 opened?.follow();

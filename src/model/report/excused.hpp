@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/result.hpp"
+#include "report/page.hpp"
+
+namespace ordeal {
+
+// What each rule, envelope and acceptance has hidden, in brief: those that hid most, each with one example.
+void write_excused_briefly(Page& page, const Result& result);
+
+// The same in full, with the rules that hid nothing. Empty if there is no rule at all.
+std::string excused_to_text(const Result& result);
+
+}  // namespace ordeal
