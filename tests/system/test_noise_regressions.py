@@ -133,3 +133,24 @@ def test_an_order_that_is_free_for_one_argument_is_kept_for_another(lab, wipes):
 def test_a_failure_that_old_has_rarely_and_new_always_is_found(lab):
     lab.plan("def get():\n    if new or turn('calls') % 10 == 3: raise ValueError('busy')", "get")
     assert lab.replay(op("get"), expect=1)["findings"][0]["path"] == ".outcome.error"
+
+
+def test_a_choice_that_old_makes_for_one_argument_is_not_allowed_for_another(lab):
+    script = f"""
+        def get(k):
+            return (["red", "blue"] if k == "a" else ["green", "red" if new and env.get("BUG") else "pink"])[{RANDOM} % 2]
+        def wipe(): pass
+    """
+    operations = {"get": {"args": {"k": ["a", "b"]}}}
+    lab.plan(script, operations, service={"wipe": {"send": "wipe"}})
+    lab.fuzz(expect=0)
+    lab.plan(script, operations, service={"wipe": {"send": "wipe"}, "env": {"BUG": "1"}})
+    finding = lab.finds(stories=60)
+    assert (finding["event"]["args"], finding["new"]) == ({"k": "b"}, "red")
+
+
+@pytest.mark.parametrize(("secret", "said"), [("98765432", "int(env['KEY'])"), ("q7z", "'pin is ' + env['KEY']")])
+def test_no_envelope_holds_a_secret(lab, secret, said):
+    lab.plan(f"def get(): return [{said}, 5][{RANDOM} % 2]", "get", service={"env": {"KEY": "{{env.KEY}}"}})
+    assert rules(lab.fuzz(expect=0, env={"KEY": secret}))
+    assert not [file for file in lab.out.rglob("*.json") if secret in file.read_text()]

@@ -20,6 +20,12 @@ bool are_all_excused(const std::vector<Deviation>& deviations) {
 
 }  // namespace
 
+Json column_of(const Json& items, const std::string& key) {
+  Json column = Json::array();
+  for (const Json& item : items) column.push_back(member_or_null(item, key));
+  return column;
+}
+
 Json route_of_call(const Json& call) {
   if (const Json* method = member(call, "method"))
     return fmt::format("{} {}", to_plain_text(*method), to_plain_text(member_or_null(call, "path")));
@@ -28,6 +34,12 @@ Json route_of_call(const Json& call) {
 }
 
 std::string EnvelopeCheck::hold(Deviation& deviation, const RuleCursor& rules, bool commit) {
+  if (deviation.aspect == Envelope::of_value) {
+    deviation.part = string_of(lens_.mask_for_envelope(deviation.part));
+    for (const Role role : both_roles) {
+      if (deviation.values[role]) deviation.values[role] = lens_.mask_for_envelope(*deviation.values[role]);
+    }
+  }
   std::string why;
   rules.for_each(Rule::Action::varies, [&](const Rule& rule) {
     const Envelope& envelope = *rule.envelope;
@@ -158,10 +170,17 @@ Allowance EnvelopeCheck::of_kinds(const PerSide<std::string>& kinds, const RuleC
   return allowance;
 }
 
-const Rule* EnvelopeCheck::rule_for_order(const Json& list, const RuleCursor& rules) const {
+const Rule* EnvelopeCheck::rule_for_order(Pair lists, const RuleCursor& rules) const {
   const Rule* rule = rules.find_envelope(Envelope::Kind::order);
-  if (rule == nullptr || rule->envelope->steady.empty()) return rule;
-  return is_listed(rule->envelope->steady, lens_.items_in_order(Role::old_side, list, rules)) ? nullptr : rule;
+  if (rule == nullptr || (rule->envelope->steady.empty() && rule->envelope->sorted_by.empty())) return rule;
+  PerSide<Json> items;
+  for (const Role role : both_roles) items[role] = lens_.items_in_order(role, *lists[role], rules);
+  const auto is_in_step = [&](const std::string& key) {
+    return same_value(column_of(items.old_side, key), column_of(items.new_side, key));
+  };
+  const bool applies =
+      !is_listed(rule->envelope->steady, items.old_side) && std::ranges::all_of(rule->envelope->sorted_by, is_in_step);
+  return applies ? rule : nullptr;
 }
 
 std::optional<PerSide<Json>> EnvelopeCheck::without_background(Pair calls, const RuleCursor& rules,

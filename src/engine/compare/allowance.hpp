@@ -26,8 +26,8 @@ class EnvelopeCheck {
   // For two outcomes that differ in their status, failure or error.
   Allowance of_kinds(const PerSide<std::string>& kinds, const RuleCursor& rules, bool commit);
 
-  // The rule that frees the order of old's list; null if none does.
-  const Rule* rule_for_order(const Json& list, const RuleCursor& rules) const;
+  // The rule that frees the order of these lists; null if none does.
+  const Rule* rule_for_order(Pair lists, const RuleCursor& rules) const;
 
   // Two lists of calls without those that a side makes by itself now and then. Empty if there is nothing to take out.
   std::optional<PerSide<Json>> without_background(Pair calls, const RuleCursor& rules, Allowance& allowance) const;
@@ -43,6 +43,9 @@ class EnvelopeCheck {
   const Clocks& clocks_;
   Against against_;
 };
+
+// What each item of a list has under that key.
+Json column_of(const Json& items, const std::string& key);
 
 // What tells a call from calls of another purpose: its method and path, or its command.
 Json route_of_call(const Json& call);

@@ -4,6 +4,7 @@
 
 #include "compare/messages.hpp"
 #include "compare/text_parts.hpp"
+#include "compare/times.hpp"
 #include "compare/within.hpp"
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
@@ -96,6 +97,26 @@ Lens::Text Lens::read_for_envelope(Role role, std::string text, const RuleCursor
                     rules, Secrets::kept);
   replace_all(plain.skeleton, {&id_slot, 1}, "<id>");
   return plain;
+}
+
+Json Lens::mask_for_envelope(const Json& value) const {
+  if (!has_secrets() || read_time(value)) return value;
+  if (value.is_structured()) return mask_whole(value, Secrets::masked);
+  Json masked = apply_masks(value, purpose_ == Purpose::expecting ? long_secrets_ : spelled_secrets_);
+  std::string text = to_plain_text(masked);
+  const auto is_in_word = [&](size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (const Mask& secret : short_secrets_) {
+    for (size_t at = text.find(secret.text); at != std::string::npos && !secret.text.empty();
+         at = text.find(secret.text, at + 1)) {
+      if (is_in_word(at - 1) || is_in_word(at + secret.text.size()) || (!value.is_string() && text != secret.text))
+        continue;
+      masked = text.replace(at, secret.text.size(), secret.label);
+      at += secret.label.size() - 1;
+    }
+  }
+  return masked;
 }
 
 Json Lens::show_for_envelope(Role role, const Json& value, const RuleCursor& rules) const {

@@ -45,6 +45,8 @@ class Lens {
   Text read_key(Role role, const std::string& key, const RuleCursor& of_object) const;
   // Short secrets stay as they are here, since they would break up tokens and times. Each id is "<id>".
   Text read_for_envelope(Role role, std::string text, const RuleCursor& rules) const;
+  // For one part of such a text, which may be written into a rule. A short secret is masked where it is a whole word.
+  Json mask_for_envelope(const Json& value) const;
   Json show_for_envelope(Role role, const Json& value, const RuleCursor& rules) const;
   std::string with_labels(Role role, const Text& text) const;
   // What an `alias` rule pairs for this value.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include "compare/times.hpp"
 
 namespace ordeal {
 namespace {
@@ -54,6 +55,8 @@ Json unite_of_one_type(const Json& first, const Json& second) {
 
 Json shape_of_value(const Json& value) {
   constexpr size_t longest_kept_text = 40;
+  if (const auto time = value.is_string() ? read_time(value) : std::nullopt)
+    return fmt::format("<time {}>", time->format);
   if (value.is_string()) {
     // A label stands for an id, or for what a side has of its own.
     const std::string& text = string_of(value);

@@ -5,8 +5,8 @@
 // What the items of a list have in common, for a list whose items cannot be held against another's one by one.
 //
 // A shape reads like a value. What all items share stands as it is, and the rest as "<string>", "<number>" or
-// "<boolean>". A key that some lack ends in `?`. Values of several types are {"$any_of": {TYPE: SHAPE}}. A list is
-// [SHAPE], or [] if it never had an item.
+// "<boolean>". Times in text are "<time FORMAT>". A key that some lack ends in `?`. Values of several types are
+// {"$any_of": {TYPE: SHAPE}}. A list is [SHAPE], or [] if it never had an item.
 
 namespace ordeal {
 

@@ -496,7 +496,7 @@ class Walker {
 
   void compare_equally_long(Pair lists, const RuleCursor& rules, size_t size) {
     const Rule* unordered = rules.find(Action::unordered);
-    if (unordered == nullptr) unordered = envelopes_.rule_for_order(*lists.old_side, rules);
+    if (unordered == nullptr) unordered = envelopes_.rule_for_order(lists, rules);
     if (unordered == nullptr || size % unordered->group != 0) return compare_items(lists, rules, {0, 0}, size);
     const size_t found_before = found_;
     compare_unordered(lists, rules, size, unordered->group);

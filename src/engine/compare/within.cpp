@@ -35,6 +35,7 @@ std::string describe_seconds(double seconds) {
 // A counter that is padded with zeros fits any alphabet, but a random token of that length would use more of it.
 bool uses_too_little(const Envelope& envelope, std::string_view token) {
   constexpr double unbelievable = 1e-7;
+  token.remove_prefix(envelope.prefix.size());
   const std::bitset<256> all = letters_of(envelope.alphabet);
   return std::ranges::any_of(std::array{"0-9", "0-9a-f", "0-9A-F", "0-9a-z", "0-9A-Z"}, [&](const char* alphabet) {
     const std::bitset<256> some = letters_of(alphabet) & all;
@@ -61,14 +62,18 @@ std::string why_not_admitted(const Envelope& envelope, const std::optional<Json>
       if (!value->is_string()) return "it is no text";
       const std::string& text = string_of(*value);
       if (envelope.fits_token(text)) return {};
-      if (envelope.length.holds(static_cast<double>(text.size())))
+      if (!text.starts_with(envelope.prefix)) return fmt::format("it does not start with `{}`", envelope.prefix);
+      const auto start = static_cast<double>(envelope.prefix.size());
+      const Range length{envelope.length.from + start, envelope.length.to + start};
+      if (length.holds(static_cast<double>(text.size())))
         return fmt::format("other characters than old's {}", envelope.alphabet);
-      return fmt::format("{}, where old has {}", count_of(text.size(), "character"), describe_range(envelope.length));
+      return fmt::format("{}, where old has {}", count_of(text.size(), "character"), describe_range(length));
     }
     case EnvelopeKind::length:
     case EnvelopeKind::number: {
       const auto number = as_number(*value);
       if (!number) return "it is no number";
+      if (envelope.decimals.to == 0 && *number != std::floor(*number)) return "it is no whole number";
       if (!envelope.range || envelope.range->holds(*number)) return {};
       return fmt::format("{}{} is outside old's range", briefly(*value),
                          envelope.kind == EnvelopeKind::length ? " items" : "");
@@ -84,11 +89,15 @@ std::string why_times_differ(const Envelope& envelope, const PerSide<WrittenTime
                              Against against) {
   const double slack = envelope.within.value_or(0) + clocks.leeway;
   if (clocks.now.old_side == 0) return {};
-  // A time that was stored earlier in the story lies that much further back.
-  const Role checked = against == Against::expect ? Role::new_side : Role::old_side;
-  const double offset = times[checked].after(clocks.now[checked]);
-  if (envelope.range && !Range{envelope.range->from - clocks.elapsed - slack, envelope.range->to + slack}.holds(offset))
-    return "it is not as far from now as old's have been";
+  // Times in whole seconds are up to one early. One that was stored earlier in the story lies that much further back.
+  const double margin = 2 + clocks.leeway;
+  for (const Role role : both_roles) {
+    if (!envelope.range || (role == Role::old_side && against == Against::expect)) continue;
+    const Range allowed{envelope.range->from - clocks.elapsed - margin, envelope.range->to + margin};
+    const bool is_near_old = role == Role::new_side && against != Against::expect && envelope.within <= 2;
+    if (!is_near_old && !allowed.holds(times[role].after(clocks.now[role])))
+      return "it is not as far from now as old's have been";
+  }
   if (against == Against::expect) return {};
   const double gap = times.new_side.after(times.old_side.seconds + clocks.now.new_side - clocks.now.old_side);
   if (std::abs(gap) <= slack) return {};

@@ -55,6 +55,19 @@ Json EnvelopeBook::rules(Limits limits) const {
       envelope.steady = entry.limits.steady;
       envelope.never = entry.limits.never;
       envelope.above = entry.limits.above;
+      envelope.sorted_by = entry.limits.sorted_by;
+    }
+    if (limits == Limits::with && !entry.never_in.empty()) {
+      for (const auto& [situation, never] : entry.never_in) {
+        Envelope local = envelope;
+        local.situations = std::vector{situation};
+        local.never.insert(local.never.end(), never.begin(), never.end());
+        rules.push_back(envelope_rule(entry.place, local));
+      }
+      envelope.situations.emplace();
+      std::ranges::copy_if(
+          entry.situations, std::back_inserter(*envelope.situations),
+          [&, &entry = entry](const std::string& situation) { return !entry.never_in.contains(situation); });
     }
     rules.push_back(envelope_rule(entry.place, envelope));
   }

@@ -14,7 +14,9 @@ class EnvelopeBook {
     std::set<std::string> situations;  // in which old was seen to vary here
     // What the sides were seen not to share. Once `situations` is set in it, it stands for those above.
     Envelope limits;
-    bool is_recalled = false;  // an earlier run had learned the same, so it needs no more runs
+    std::map<std::string, Json> never_in;  // for each situation
+    std::set<std::string> shuffled_keys;   // of a list's items: those that old was seen not to sort by
+    bool is_recalled = false;              // an earlier run had learned the same, so it needs no more runs
   };
 
   Entry& entry(const Place& place) { return entries_.try_emplace(place.name(), Entry{place}).first->second; }

@@ -49,16 +49,22 @@ std::string alphabet_of(const std::string& letters) {
   return letters.find('-') != std::string::npos ? alphabet + '-' : alphabet;
 }
 
-// What all keys start with, up to a letter that parts words.
+// What they all start with, up to a letter that parts words, or as far as it is a word too long to be chance.
 std::string shared_prefix(const std::vector<Json>& keys) {
+  constexpr size_t shortest_word = 4;
   std::string prefix = string_of(keys.front());
   for (const Json& key : keys) prefix.erase(std::ranges::mismatch(prefix, string_of(key)).in1, prefix.end());
-  return prefix.substr(0, prefix.find_last_of(":/_-.") + 1);
+  const size_t parted = prefix.find_last_of(":/_-.") + 1;
+  const auto letters = static_cast<size_t>(
+      std::ranges::find_if_not(prefix, [](unsigned char letter) { return std::isalpha(letter) != 0; }) -
+      prefix.begin());
+  // Hex digits after the word may be shared by chance, and then the next token shows that.
+  return prefix.substr(0, std::max(parted, letters >= shortest_word ? letters : 0));
 }
 
 // To the next round number, so that it is easy to read.
 double round_outwards(double number, double scale, bool upwards) {
-  if (scale <= 0) return number;
+  if (scale <= 0 || !std::isfinite(scale)) return number;
   const double power = std::floor(std::log10(scale)) - 1;
   const double unit = std::pow(10, std::abs(power));
   const double scaled = power < 0 ? number * unit : number / unit;
@@ -165,11 +171,10 @@ std::optional<Envelope> OldValues::fit_time(const Values& values) const {
   if (decimals->from < decimals->to || is_fractional(values.front()))
     envelope.decimals.from = std::min(decimals->from, 1.0);
   // How many digits a double gets is up to its printer.
-  constexpr double most_decimals = 9;
-  if (is_fractional(values.front())) envelope.decimals.to = std::max(decimals->to, most_decimals);
-  const double width = std::floor(offsets_->to - offsets_->from);
+  if (is_fractional(values.front())) envelope.decimals.to = std::max(decimals->to, Envelope::most_decimals);
+  const Range wider = with_margin(*offsets_);
   const bool is_now = std::max(std::abs(offsets_->from), std::abs(offsets_->to)) < least_slack_of_clock;
-  envelope.range = is_now ? Range() : Range{std::floor(offsets_->from - width), std::ceil(offsets_->to + width)};
+  envelope.range = is_now ? Range() : Range{std::floor(wider.from), std::ceil(wider.to)};
   return envelope;
 }
 
@@ -184,16 +189,19 @@ Envelope OldValues::fit_amount(Envelope::Kind kind, const Values& values) const 
   } else {
     envelope.range = with_margin(seen);
   }
-  envelope.paired =
-      kind == Envelope::Kind::number && may_be_paired_ && widest_gap_ >= least_paired_number &&
-      seen.from >= least_paired_number && values_seen_once() == seen_.size() &&
-      std::ranges::none_of(values, [](const Json& value) { return std::fmod(*as_number(value), 1) != 0; });
+  const bool are_whole =
+      std::ranges::all_of(values, [](const Json& value) { return std::fmod(*as_number(value), 1) == 0; });
+  if (are_whole && kind == Envelope::Kind::number) envelope.decimals.to = 0;
+  envelope.paired = kind == Envelope::Kind::number && may_be_paired_ && widest_gap_ >= least_paired_number &&
+                    seen.from >= least_paired_number && values_seen_once() == seen_.size() && are_whole;
   return envelope;
 }
 
 Envelope OldValues::fit_token(Envelope::Kind kind, const Values& values) const {
   Envelope envelope{.kind = kind, .length = {INFINITY, 0}};
-  if (kind == Envelope::Kind::keys) envelope.prefix = shared_prefix(values);
+  envelope.prefix = shared_prefix(values);
+  const auto is_all = [&](const Json& value) { return string_of(value) == envelope.prefix; };
+  if (std::ranges::any_of(values, is_all)) envelope.prefix.clear();
   std::string letters;
   for (const Json& value : values) {
     const std::string token = string_of(value).substr(envelope.prefix.size());

@@ -4,6 +4,7 @@
 
 #include "envelopes/learner.hpp"
 
+#include "compare/allowance.hpp"
 #include "compare/within.hpp"
 #include "core/json_text.hpp"
 
@@ -36,6 +37,24 @@ std::set<std::string> unexcused_inside(const SiteTable& table, const Place& list
     }
   }
   return places;
+}
+
+// A list that is sorted by price, with ties in any order, has its prices in the same order in every run.
+void learn_sort_keys(EnvelopeBook::Entry& entry, const ValuePair& lists) {
+  const Json& items = *lists.old_side;
+  if (!items.front().is_object()) return;
+  std::vector<std::string>& sorted_by = entry.limits.sorted_by;
+  for (const std::string& key : sorted_by) {
+    if (!same_value(column_of(items, key), column_of(*lists.new_side, key))) entry.shuffled_keys.insert(key);
+  }
+  for (const auto& [key, first] : items.front().items()) {
+    const Json column = column_of(items, key);
+    if (!same_value(column, column_of(*lists.new_side, key))) entry.shuffled_keys.insert(key);
+    const bool is_constant =
+        std::ranges::all_of(column, [&, &first = first](const Json& value) { return same_value(value, first); });
+    if (!is_constant && std::ranges::count(sorted_by, key) == 0) sorted_by.push_back(key);
+  }
+  std::erase_if(sorted_by, [&](const std::string& key) { return entry.shuffled_keys.contains(key); });
 }
 
 }  // namespace
@@ -173,8 +192,12 @@ SiteTable Learner::learn(std::span<const Sample> samples) {
                                                 learn_values(table, Envelope::of_value) || learn_the_rest(variations));
     if (goes_on) continue;
     for (const Site& site : table.sites()) {
-      if (!site.readings.old_side.empty() && book_.find(site.place.name()) != nullptr)
-        book_.entry(site.place).situations.insert(site.situation);
+      if (site.readings.old_side.empty() || book_.find(site.place.name()) == nullptr) continue;
+      EnvelopeBook::Entry& entry = book_.entry(site.place);
+      entry.situations.insert(site.situation);
+      for (const auto& [sample, reading] : site.readings.old_side) {
+        if (site.place.aspect == Aspect::order) learn_sort_keys(entry, reading.deviation.values);
+      }
     }
     return table;
   }

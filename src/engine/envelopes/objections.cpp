@@ -59,13 +59,23 @@ class Objector {
     if (kind_ == Envelope::Kind::time) return look_for_less();
     const Proof steadiness = kind_ == Envelope::Kind::consequence ? Proof::none : look_for_steadiness();
     if (steadiness == Proof::given || !has_values) return steadiness;
-    return std::max({steadiness, look_for_habits(), look_for_less()});
+    Proof proof = std::max({steadiness, look_for_habits(std::nullopt), look_for_less()});
+    if (proof == Proof::given || (kind_ != Envelope::Kind::choice && kind_ != Envelope::Kind::kinds)) return proof;
+    // A choice that old makes for one argument need not be one that it makes for another.
+    std::set<std::string> situations;
+    for (const Site* site : sites_) situations.insert(site->situation);
+    for (const std::string& situation : situations) {
+      if (entry_.situations.size() > 1) proof = std::max(proof, look_for_habits(situation));
+    }
+    return proof;
   }
 
  private:
   bool is_fresh() const { return table_.samples()[trials_.front()].is_fresh; }
   bool has_both(const Site& site, size_t trial) const {
-    return std::ranges::all_of(both_roles, [&](Role role) { return table_.covers(role, trial, site.position); });
+    const auto reading = site.readings.new_side.find(trial);
+    return (reading == site.readings.new_side.end() || reading->second.deviation.is_excused) &&
+           std::ranges::all_of(both_roles, [&](Role role) { return table_.covers(role, trial, site.position); });
   }
 
   // Old gives the same at some site in every run, and new mostly does not.
@@ -103,9 +113,10 @@ class Objector {
   }
 
   // New gives one value again and again, which old gives far less often or never.
-  Proof look_for_habits() {
+  Proof look_for_habits(const std::optional<std::string>& situation) {
     std::map<std::string, std::map<size_t, PerSide<size_t>>> counts;  // for each value, in each run
     for (const Site* site : sites_) {
+      if (situation.value_or(site->situation) != site->situation) continue;
       for (const size_t trial : trials_) {
         for (const Role role : both_roles) {
           const std::optional<Json>& value = site->value_in(role, trial);
@@ -115,12 +126,33 @@ class Objector {
     }
     Proof proof = Proof::none;
     for (const auto& [text, runs] : counts) {
-      if (runs.size() > 1) proof = std::max(proof, weigh_habit(parse_own_json(text).value(), runs));
+      const Json value = runs.size() > 1 ? parse_own_json(text).value() : Json();
+      if (runs.size() < 2 || is_barred(value, situation)) continue;
+      const Proof own = weigh_habit(value, runs);
+      proof = std::max(proof, own);
+      if (own != Proof::given) continue;
+      // What old gives in some situation is barred only in those that were looked at.
+      std::set<std::string> seen_in;
+      for (const Site* site : sites_) seen_in.insert(situation.value_or(site->situation));
+      const bool is_local =
+          entry_.situations.size() > 1 && (kind_ == Envelope::Kind::choice || kind_ == Envelope::Kind::kinds);
+      if (!is_local) entry_.limits.never.push_back(value);
+      for (const std::string& one : is_local ? seen_in : std::set<std::string>()) {
+        if (!is_barred(value, one)) entry_.never_in[one].push_back(value);
+      }
     }
     return proof;
   }
 
-  Proof weigh_habit(const Json& value, const std::map<size_t, PerSide<size_t>>& runs) {
+  bool is_barred(const Json& value, const std::optional<std::string>& situation) const {
+    const auto is_barred_at = [&](const Site* site) {
+      const auto found = entry_.never_in.find(situation.value_or(site->situation));
+      return found != entry_.never_in.end() && is_listed(found->second, value);
+    };
+    return is_listed(entry_.limits.never, value) || std::ranges::all_of(sites_, is_barred_at);
+  }
+
+  Proof weigh_habit(const Json& value, const std::map<size_t, PerSide<size_t>>& runs) const {
     PerSide<size_t> in_all;
     PerSide<size_t> runs_ahead;
     for (const auto& [trial, count] : runs) {
@@ -136,17 +168,13 @@ class Objector {
     // Until old has given it a few times, the ratio says little.
     constexpr size_t few = 2;
     const bool is_in_every_run = runs.size() == trials_.size() && runs_ahead.old_side == 0 && ahead > 0;
-    if (is_in_every_run && in_all.old_side <= few && trials_.size() < runs_to_prove &&
-        !is_listed(entry_.limits.never, value))
-      return Proof::suggested;
+    if (is_in_every_run && in_all.old_side <= few && trials_.size() < runs_to_prove) return Proof::suggested;
     const bool is_lopsided = in_all.new_side >= times_as_often * in_all.old_side;
-    if (!is_frequent || !is_lopsided || 4 * runs_ahead.old_side > ahead || is_listed(entry_.limits.never, value))
-      return Proof::none;
+    if (!is_frequent || !is_lopsided || 4 * runs_ahead.old_side > ahead) return Proof::none;
     const bool is_choice = !is_failure && (kind_ == Envelope::Kind::choice || kind_ == Envelope::Kind::kinds);
     const bool is_proved = (ahead == trials_.size() && ahead >= runs_to_prove) ||
                            chance_of_heads(ahead, ahead + runs_ahead.old_side) <= chance_that_is_no_chance;
     if (!is_fresh() || !is_proved || (is_choice && trials_.size() < runs_to_prove_of_choice)) return Proof::suggested;
-    entry_.limits.never.push_back(value);
     return Proof::given;
   }
 

@@ -90,8 +90,11 @@ void SiteTable::add_run(const Rules& rules, Role role, size_t sample) {
     const Clocks clocks = clocks_between(*first, *second);
     for (Deviation& deviation : deviations) {
       const bool is_written = deviation.rule != nullptr && !deviation.rule->envelope;
-      if (deviation.is_uuid || is_written || (role == Role::new_side && !deviation.is_excused)) continue;
+      if (deviation.is_uuid || is_written) continue;
       if (deviation.forks && !deviation.is_after_fork) covered.back() = true;
+      // That is a mismatch, which says nothing of how often new gives what old gives.
+      if (role == Role::new_side && !deviation.is_excused && deviation.aspect == Envelope::Kind::kinds)
+        covered.back() = false;
       const bool is_final = !may_be_on_its_way(plan_, *first, *second, deviation.path);
       add_reading(*first, role, sample, {std::move(deviation), clocks, is_final});
     }

@@ -55,12 +55,20 @@ void ExcuseLog::add_claim(const Step& step, const Lens& lens, const Deviation& d
 
   const StepSituation situation(plan_, step, vars_);
   const std::string event = step.event.signature_name();
+  claim.situation = situation.text(is_state);
   claim.circumstances = situation.world;
   claim.circumstances.push_back(fmt::format("{} gives {}", event, step.observations.old_side.outcome.kind()));
   for (const std::string& other : situation.others) claim.circumstances.push_back(fmt::format("{} {}", event, other));
   if (const auto* index = std::get_if<size_t>(&deviation.path.back()); index != nullptr && *index < items_of_record)
     claim.circumstances.push_back(fmt::format("item {}", *index));
   claims_.push_back(std::move(claim));
+}
+
+void ExcuseLog::add_skipped_after_fork(const Mismatch& mismatch) {
+  static const auto rule =
+      std::make_shared<const Json>("an operation is skipped if chance has left one side nothing to refer to");
+  Excusal& excusal = excusals_.try_emplace(string_of(*rule), Excusal{"built in", rule}).first->second;
+  count(excusal, mismatch.signature.event(), mismatch.path, mismatch.values);
 }
 
 void ExcuseLog::add_accepted(const Excuse& excuse) {

@@ -14,6 +14,7 @@ struct NoiseClaim {
   bool is_of_uuids = false;
   bool is_of_choice = false;
   PerSide<std::string> values;
+  std::string situation;
   std::vector<std::string> circumstances;  // the event, the world, each kind of argument, and so on
 };
 
@@ -24,6 +25,7 @@ class ExcuseLog {
 
   // What `comparer` has just excused in that step.
   void add_step(const Step& step, const Comparer& comparer);
+  void add_skipped_after_fork(const Mismatch& mismatch);
   void add_accepted(const Excuse& excuse);
 
   const Excusals& excusals() const { return excusals_; }

@@ -44,8 +44,10 @@ Ruling Judge::consider(const Step& step) {
     ruling.compared = comparer_.compared();
     log_.add_step(step, comparer_);
   }
-  // Chance has refused one side what the operation refers to.
-  if (step.lone_argument && comparer_.lens().has_forked) mismatches.clear();
+  if (step.lone_argument && comparer_.lens().has_forked) {
+    log_.add_skipped_after_fork(mismatches.front());
+    mismatches.clear();
+  }
   keep_known_names(step, mismatches);
   if (crash) drop_what_a_crash_cut_off(mismatches, *crash);
 

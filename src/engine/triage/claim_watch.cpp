@@ -11,7 +11,8 @@ bool ClaimWatch::is_lopsided(Record& record, const NoiseClaim& claim, Role role)
   constexpr size_t times_as_often = 4;
   if (record.stories.size() > most_values)
     std::erase_if(record.stories, [](const auto& one) { return one.second.old_side + one.second.new_side == 1; });
-  PerSide<size_t>& stories = record.stories[stable_hash(claim.values[role])];
+  PerSide<size_t>& stories =
+      record.stories[stable_hash(claim.values[role], stable_hash(claim.is_of_choice ? claim.situation : ""))];
   const size_t count = ++stories[role];
   // What a process draws once at its start comes up in story after story, so each alarm makes the next one rarer.
   return count >= (claim.is_of_uuids ? 2 : times_as_often) && std::has_single_bit(count) &&
@@ -20,7 +21,7 @@ bool ClaimWatch::is_lopsided(Record& record, const NoiseClaim& claim, Role role)
 
 ClaimWatch::Questions ClaimWatch::take(const std::vector<NoiseClaim>& claims, const EnvelopeBook& book) {
   Questions questions;
-  std::set<std::tuple<std::string_view, Role, std::string_view>> counted;
+  std::set<std::tuple<std::string_view, Role, std::string_view, std::string_view>> counted;
   for (const NoiseClaim& claim : claims) {
     // One that the plan or the story holds is taken at its word.
     if (!claim.is_of_uuids && book.find(claim.place) == nullptr) continue;
@@ -29,7 +30,12 @@ ClaimWatch::Questions ClaimWatch::take(const std::vector<NoiseClaim>& claims, co
     for (const std::string& circumstance : claim.circumstances)
       is_question |= record.circumstances.insert(circumstance).second;
     for (const Role role : both_roles) {
-      if (!counted.emplace(claim.place, role, claim.values[role]).second || !is_lopsided(record, claim, role)) continue;
+      if (!counted
+               .emplace(claim.place, role, claim.values[role],
+                        claim.is_of_choice ? std::string_view(claim.situation) : "")
+               .second ||
+          !is_lopsided(record, claim, role))
+        continue;
       is_question = true;
       questions.about_rates |= claim.is_of_choice && role == Role::new_side;
     }

@@ -279,7 +279,9 @@ std::optional<Confirmation::Kind> kind_under_rules(const Context& context, const
   if (!inquiry.seen->step) {
     const std::vector<Envelope::Kind> kinds = context.book.envelopes_at(suspect);
     if (kinds.empty()) return std::nullopt;
-    return std::ranges::count(kinds, Envelope::Kind::unknown) > 0 ? Kind::noise : Kind::excused;
+    if (std::ranges::count(kinds, Envelope::Kind::unknown) > 0) return Kind::noise;
+    // One that was found outside an envelope is not covered by there being one.
+    return suspect.outside.empty() ? std::optional(Kind::excused) : std::nullopt;
   }
   const PlayOptions options = context.book.options_for(inquiry.story);
   const std::vector<Mismatch> left = still_differing(*context.plan, {{suspect}, inquiry.seen->step}, *options.learned);

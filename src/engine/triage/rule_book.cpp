@@ -17,26 +17,28 @@ std::set<std::string> limits_in(const Json& rules) {
         to_text({member_or_null(rule, "at"), member_or_null(rule, "in"), member_or_null(envelope, "part")});
     if (envelope.is_null() || envelope.contains("for"))
       limits.insert(place + to_text(member_or_null(rule, "constant")));
-    for (const char* key : {"steady", "never", "above"}) {
+    for (const char* key : {"sorted_by", "steady", "never", "above"}) {
       if (const Json* limit = member(envelope, key)) limits.insert(place + key + to_text(*limit));
     }
   }
   return limits;
 }
 
-// The story's mismatch may show only under the limits that it was stored with.
-void add_limits(Envelope& envelope, const Envelope& stored, const std::set<std::string>& situations) {
-  if (stored.situations) {
-    std::set<std::string> all = situations;
-    all.insert(stored.situations->begin(), stored.situations->end());
-    envelope.situations.emplace(all.begin(), all.end());
+// This run's envelope, under the limits of a stored one: the story's mismatch may show only under those. `named` are
+// the situations that the story's envelopes for this place are for.
+Envelope under_stored_limits(const EnvelopeBook::Entry& entry, const Envelope& stored,
+                             const std::set<std::string>& named) {
+  Envelope envelope = *entry.envelope;
+  envelope.situations = stored.situations;
+  if (stored.situations && stored.never.empty()) {
+    std::ranges::set_difference(entry.situations, named, std::back_inserter(*envelope.situations));
   }
-  for (const auto limit : {&Envelope::steady, &Envelope::never}) {
-    for (const Json& value : stored.*limit) {
-      if (!is_listed(envelope.*limit, value)) (envelope.*limit).push_back(value);
-    }
-  }
-  envelope.above = std::max(envelope.above, stored.above);
+  std::ranges::copy_if(stored.sorted_by, std::back_inserter(envelope.sorted_by),
+                       [&](const std::string& key) { return !entry.shuffled_keys.contains(key); });
+  envelope.steady = stored.steady;
+  envelope.never = stored.never;
+  envelope.above = stored.above;
+  return envelope;
 }
 
 }  // namespace
@@ -58,22 +60,29 @@ PlayOptions RuleBook::options_for(const Story& story) const {
 
 Json RuleBook::rules_for(const Story& story) const {
   if (story.compare.empty()) return learned_;
+  const Rules own = rules_from_json(story.compare);
+  std::map<std::string, std::set<std::string>> limited;  // by name, with the situations that they are for
+  for (const Rule& rule : own) {
+    if (!rule.envelope || !rule.envelope->has_limits()) continue;
+    const std::vector<std::string> situations = rule.envelope->situations.value_or(std::vector<std::string>());
+    limited[rule.name].insert(situations.begin(), situations.end());
+  }
   // Where both have an envelope, this run's is the one that old has just been seen to fill.
-  std::map<std::string, const Rule*> own;
-  const Rules compiled = rules_from_json(story.compare);
   Json rules = Json::array();
-  for (const Rule& rule : compiled) {
-    if (own.emplace(rule.name, &rule).second && envelopes_.find(rule.name) == nullptr) rules.push_back(*rule.source);
+  std::set<std::string> taken;
+  for (const Rule& rule : own) {
+    const EnvelopeBook::Entry* entry = envelopes_.find(rule.name);
+    if (entry == nullptr) {
+      rules.push_back(*rule.source);
+    } else if (limited.contains(rule.name)) {
+      rules.push_back(envelope_rule(entry->place, under_stored_limits(*entry, *rule.envelope, limited[rule.name])));
+    } else {
+      continue;
+    }
+    taken.insert(rule.name);
   }
   for (const Rule& rule : *compiled_) {
-    const auto twin = own.find(rule.name);
-    if (twin == own.end()) {
-      rules.push_back(*rule.source);
-    } else if (const EnvelopeBook::Entry* entry = envelopes_.find(rule.name)) {
-      Envelope envelope = *rule.envelope;
-      add_limits(envelope, *twin->second->envelope, entry->situations);
-      rules.push_back(envelope_rule(entry->place, envelope));
-    }
+    if (!taken.contains(rule.name)) rules.push_back(*rule.source);
   }
   return rules;
 }

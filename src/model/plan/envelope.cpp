@@ -1,5 +1,7 @@
 #include "plan/envelope.hpp"
 
+#include <cfloat>
+
 #include "core/decimal.hpp"
 #include "plan/field.hpp"
 
@@ -39,6 +41,7 @@ void require_keys_of_kind(const Field& field, Envelope::Kind kind) {
 }
 
 Json number_to_json(double number) {
+  number = std::clamp(number, -DBL_MAX, DBL_MAX);
   const bool is_whole = number == std::floor(number) && std::abs(number) <= largest_exact_double;
   return is_whole ? Json(static_cast<int64_t>(number)) : Json(number);
 }
@@ -68,16 +71,15 @@ const std::string& envelope_kind_name(Envelope::Kind kind) { return envelope_kin
 Envelope read_envelope(const Field& field) {
   Envelope envelope;
   if (!field.expect_keys({"as", "part", "range", "within", "length", "decimals", "alphabet", "prefix", "paired",
-                          "group", "items", "one_of", "or_absent", "for", "steady", "never", "above"}))
+                          "group", "items", "one_of", "or_absent", "for", "sorted_by", "steady", "never", "above"}))
     return envelope;
   const auto kind = std::ranges::find(envelope_kinds, field.require("as").name_among(envelope_kinds, "envelope"));
   if (kind == envelope_kinds.end()) return envelope;
-  constexpr Range any_decimals{0, 9};
   envelope = {.kind = static_cast<Envelope::Kind>(kind - envelope_kinds.begin()),
               .part = field["part"].json().is_string() ? string_of(field["part"].json()) : field["part"].text(),
               .range = read_range(field["range"]),
               .length = read_range(field["length"]).value_or(Range()),
-              .decimals = read_range(field["decimals"]).value_or(any_decimals),
+              .decimals = read_range(field["decimals"]).value_or(envelope.decimals),
               .alphabet = field["alphabet"].text(),
               .prefix = field["prefix"].text(),
               .paired = field["paired"].flag(),
@@ -90,6 +92,7 @@ Envelope read_envelope(const Field& field) {
   require_keys_of_kind(field, envelope.kind);
   if (field["within"]) envelope.within = field["within"].amount(0);
   if (field["above"]) envelope.above = field["above"].amount(0);
+  for (const Field& key : field["sorted_by"].items()) envelope.sorted_by.push_back(key.text());
   if (field["for"]) envelope.situations.emplace();
   for (const Field& situation : field["for"].items()) envelope.situations->push_back(situation.text());
   return envelope;
@@ -100,7 +103,8 @@ Json envelope_to_json(const Envelope& envelope) {
   if (!envelope.part.empty()) json["part"] = envelope.part;
   if (envelope.range) json["range"] = range_to_json(*envelope.range);
   if (envelope.within) json["within"] = number_to_json(*envelope.within);
-  if (envelope.kind == Envelope::Kind::time) json["decimals"] = range_to_json(envelope.decimals);
+  if (envelope.kind == Envelope::Kind::time || envelope.decimals.to == 0)
+    json["decimals"] = range_to_json(envelope.decimals);
   if (!envelope.prefix.empty()) json["prefix"] = envelope.prefix;
   if (!envelope.alphabet.empty()) {
     json["alphabet"] = envelope.alphabet;
@@ -112,6 +116,7 @@ Json envelope_to_json(const Envelope& envelope) {
   if (!envelope.one_of.empty()) json["one_of"] = envelope.one_of;
   if (envelope.or_absent) json["or_absent"] = true;
   if (envelope.situations) json["for"] = *envelope.situations;
+  if (!envelope.sorted_by.empty()) json["sorted_by"] = envelope.sorted_by;
   if (!envelope.steady.empty()) json["steady"] = envelope.steady;
   if (!envelope.never.empty()) json["never"] = envelope.never;
   if (envelope.above) json["above"] = number_to_json(*envelope.above);

@@ -22,15 +22,17 @@ struct Range {
 struct Envelope {
   enum class Kind { time, token, number, choice, unknown, kinds, order, keys, length, background, consequence };
 
+  static constexpr double most_decimals = 9;
+
   Kind kind = Kind::unknown;
   std::string part;  // of a text; empty for the whole value
 
-  std::optional<Range> range;    // of a number, a list's length, or a time's offset from now
-  std::optional<double> within;  // how far apart the two may be
-  Range length;                  // of a token or a key
-  Range decimals;                // of a time's seconds
+  std::optional<Range> range;        // of a number, a list's length, or a time's offset from now
+  std::optional<double> within;      // how far apart the two may be
+  Range length;                      // of a token or a key
+  Range decimals{0, most_decimals};  // of a time's seconds; a number with none is whole
   std::string alphabet;
-  std::string prefix;  // of a key
+  std::string prefix;  // of a token or a key
   bool paired = false;
   size_t group = 1;  // items that move together
   Json items;        // their shape
@@ -39,13 +41,15 @@ struct Envelope {
 
   // These take out of the envelope what the sides were seen not to share.
   std::optional<std::vector<std::string>> situations;
-  Json steady = Json::array();  // values from which old does not vary
-  Json never = Json::array();   // values that new must not give
-  std::optional<double> above;  // new's number, length or count of decimals
+  std::vector<std::string> sorted_by;  // keys of the items whose order is not free
+  Json steady = Json::array();         // values from which old does not vary
+  Json never = Json::array();          // values that new must not give
+  std::optional<double> above;         // new's number, length or count of decimals
 
   // Envelopes of one place and one aspect replace each other as more is learned. The first four kinds are one aspect.
   static constexpr Kind of_value = Kind::choice;
   Kind aspect() const { return std::max(kind, of_value); }
+  bool has_limits() const { return situations || !sorted_by.empty() || !steady.empty() || !never.empty() || above; }
   bool fits_token(std::string_view text) const;
 };
 

@@ -42,7 +42,7 @@ void write_excused_briefly(Page& page, const Result& result) {
   std::vector<const Excusal*> used = most_used_first(result.tally.excused);
   std::erase_if(used, [](const Excusal* one) { return one->count == 0 || one->examples.empty(); });
   for (const Excusal* one : std::span(used).first(std::min(used.size(), most_shown))) {
-    const std::string by = one->by == "built in" ? "pairing UUIDs" : (one->by == "rule" ? "a " : "an ") + one->by;
+    const std::string by = one->by == "built in" ? "a built-in rule" : (one->by == "rule" ? "a " : "an ") + one->by;
     page.paragraph("excused: ", fmt::format("{} by {}, such as {}", count_of(one->count, "difference"), by,
                                             describe_example(one->examples.front(), longest_value)));
   }
