@@ -74,6 +74,9 @@ Replayed StoryReplay::judge(std::vector<Trace> traces) {
       row_.inconclusive = true;
       row_.remark = fmt::format("not judged at event {}: old differs from old at {}", confirmation.mismatch.step,
                                 format_path(confirmation.mismatch.path));
+      // The run went on past the place, and has been entered with it.
+      if (std::ranges::count(confirmation.trace.excused, Excuse::Kind::cannot_be_judged, &Excuse::kind) > 0)
+        return row_;
       break;
     case Confirmation::Kind::not_judged:
       row_.inconclusive = true;
