@@ -96,7 +96,8 @@ def test_a_heartbeat_is_noise_but_must_be_there_and_hides_no_other_call(lab, bug
 
 
 RAMBLING = """
-    def chat(): return {"text": " ".join([token()] * (1 + turn("words") % 50)), "price": 0 if new and env.get("BUG") else 9}
+    def chat():
+        return {"text": " ".join([token()] * (1 + turn("words") % 50)), "price": 0 if new and env.get("BUG") else 9}
     def later_on(): return bool(new and env.get("LATE"))
 """
 

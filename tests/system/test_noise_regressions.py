@@ -138,7 +138,8 @@ def test_a_failure_that_old_has_rarely_and_new_always_is_found(lab):
 def test_a_choice_that_old_makes_for_one_argument_is_not_allowed_for_another(lab):
     script = f"""
         def get(k):
-            return (["red", "blue"] if k == "a" else ["green", "red" if new and env.get("BUG") else "pink"])[{RANDOM} % 2]
+            colours = ["red", "blue"] if k == "a" else ["green", "red" if new and env.get("BUG") else "pink"]
+            return colours[{RANDOM} % 2]
         def wipe(): pass
     """
     operations = {"get": {"args": {"k": ["a", "b"]}}}

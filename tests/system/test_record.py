@@ -90,7 +90,8 @@ def test_a_misspelt_expectation_is_missed_and_not_passed_over(lab, expect):
 def test_a_fixture_holds_one_side_to_olds_envelopes(lab):
     script = """
         def login():
-            return {"token": token()[: int(env["SIZE"]) if new else 24], "until": time.time() + (int(env["LASTS"]) if new else 60)}
+            size, lasts = (int(env["SIZE"]), int(env["LASTS"])) if new else (24, 60)
+            return {"token": token()[:size], "until": time.time() + lasts}
     """
     lab.plan(
         script,
