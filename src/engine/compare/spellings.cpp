@@ -111,7 +111,7 @@ bool introduces_library(const Json& call) {
 PerSide<Json> plain_calls(PerSide<const Json*> calls) {
   if (introduces_library(*calls.old_side) && introduces_library(*calls.new_side))
     return {*calls.old_side, *calls.old_side};
-  const PerSide<Json> plain{plain_command(*calls.old_side), plain_command(*calls.new_side)};
+  PerSide<Json> plain{plain_command(*calls.old_side), plain_command(*calls.new_side)};
   if (!calls.old_side->is_array() || !calls.new_side->is_array()) return plain;
   Json aligned = *calls.new_side;
   for (size_t at = 0; at < std::min(calls.old_side->size(), aligned.size()); ++at) {

@@ -89,7 +89,8 @@ std::optional<Json> read_parts(std::string_view text, int level) {
     rest.remove_prefix(2);
     // Unlike `find`, this takes linear time on any input.
     const auto* end = static_cast<const char*>(memmem(rest.data(), rest.size(), delimiter.data(), delimiter.size()));
-    auto part = end != nullptr ? read_part({rest.data(), end}, level) : std::nullopt;
+    if (end == nullptr) return std::nullopt;
+    auto part = read_part(rest.substr(0, static_cast<size_t>(end - rest.data())), level);
     if (!part) return std::nullopt;
     parts.add(part->first, std::move(part->second), part->first == "parts");
     rest = {end + delimiter.size(), rest.end()};

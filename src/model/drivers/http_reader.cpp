@@ -110,7 +110,7 @@ bool HttpReader::mend_head() {
   size_t end = 0;
   while (end == 0) {
     const size_t feed = buffer_.find('\n', searched_);
-    if (feed == std::string::npos || feed > max_header_bytes) return buffer_.size() > max_header_bytes;
+    if (feed > max_header_bytes) return buffer_.size() > max_header_bytes;
     if (feed == searched_ || (feed == searched_ + 1 && buffer_[searched_] == '\r')) end = feed + 1;
     searched_ = feed + 1;
   }

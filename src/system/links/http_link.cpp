@@ -35,8 +35,8 @@ CallRecord record_of(const HttpMessage& request) {
   append_member(record.value, "query", parse_query(target.query));
   request.add_headers_to(record.value, {"host", "user-agent", "expect"});
   Decoded body = request.decoded_body();
-  record.body_text = add_body(record.value, body.end == Decoded::End::whole ? std::move(body.bytes) : request.body,
-                              request.header_text("content-type"));
+  if (body.end != Decoded::End::whole) body.bytes = request.body;
+  record.body_text = add_body(record.value, std::move(body.bytes), request.header_text("content-type"));
   return record;
 }
 
