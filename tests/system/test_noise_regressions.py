@@ -155,3 +155,16 @@ def test_no_envelope_holds_a_secret(lab, secret, said):
     lab.plan(f"def get(): return [{said}, 5][{RANDOM} % 2]", "get", service={"env": {"KEY": "{{env.KEY}}"}})
     assert rules(lab.fuzz(expect=0, env={"KEY": secret}))
     assert not [file for file in lab.out.rglob("*.json") if secret in file.read_text()]
+
+
+@pytest.mark.parametrize("drops_one", [False, True])
+def test_a_list_that_is_sorted_by_random_ids_is_noise_and_its_items_are_not(lab, drops_one):
+    script = f"""
+        import uuid
+        ids = []
+        def add(): ids.append(str(uuid.uuid4())); return ids[-1]
+        def show(): return sorted(ids[:1] + ids[:-1] if new and {drops_one} and len(ids) > 2 else ids)
+    """
+    lab.plan(script, "add show")
+    result = lab.fuzz(expect=int(drops_one), stories=8, length=10)
+    assert drops_one or result["unconfirmed"] == []

@@ -152,6 +152,27 @@ TEST(Deciding, WhatNewShowsRarelyIsAFindingOnlyIfOldNeverDoes) {
   }
 }
 
+TEST(Deciding, WhatWasTooRareToJudgeIsExcusedOnlyIfOldIsLaterSeenToDoIt) {
+  for (const char* olds_answer : {"slow", "late"}) {
+    Desk desk({}, {.shrink = false});
+    const auto answering = [](Role role, const char* answer) {
+      Scene scene;
+      scene.pongs[role] = object_of("value", answer);
+      return scene;
+    };
+    desk.runner.script = [&](const RunRequest&, size_t run) {
+      return run < 2 ? answering(Role::new_side, "slow") : Scene();
+    };
+    desk.triage.take(desk.see(one_ping, answering(Role::new_side, "slow")).value());
+    EXPECT_THAT(desk.result().fates, ElementsAre(Pair("not_judged", 1U)));
+
+    desk.always({});
+    desk.triage.take(desk.see(one_ping, answering(Role::old_side, olds_answer)).value());
+    desk.triage.reconsider();
+    EXPECT_EQ(desk.result().exit_code(), olds_answer == std::string("slow") ? 0 : 3);
+  }
+}
+
 TEST(Deciding, ASideThatStartsSomeOfTheTimeIsNeitherAFindingNorAPass) {
   for (const size_t every : {1, 3}) {
     Desk desk;

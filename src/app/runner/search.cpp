@@ -59,6 +59,7 @@ class Search {
       checkpoint_if_due();
     }
     if (settings_.on_checkpoint) settings_.on_checkpoint(parts_.knowledge);
+    parts_.triage.reconsider();
     account_.close({.is_unfinished_shard = settings_.shard && runner_.is_interrupted(),
                     .was_timed_out = runner_.is_out_of_time(),
                     .is_whole_search = stride() == 1 && !settings_.has_seen_enough,

@@ -55,6 +55,12 @@ bool Aliases::pair(const std::string& old_id, const std::string& new_id, bool co
   return true;
 }
 
+Aliases Aliases::earliest(size_t count) const {
+  Aliases then;
+  for (size_t at = 0; at < count; ++at) then.pair(ids_.old_side[at], ids_.new_side[at], true);
+  return then;
+}
+
 std::string Aliases::label(Role role, const std::string& id) const {
   const auto found = numbers_[role].find(id);
   return found == numbers_[role].end() ? std::string(unpaired_label) : fmt::format("{}{}>", label_start, found->second);

@@ -27,6 +27,10 @@ class Aliases {
   // The id that has this label on that side; null if none has.
   const std::string* id_for(Role role, std::string_view label) const;
 
+  size_t size() const { return ids_.old_side.size(); }
+  // As they were when there were only so many pairs.
+  Aliases earliest(size_t count) const;
+
  private:
   PerSide<std::unordered_map<std::string, size_t>> numbers_;
   PerSide<std::vector<std::string>> ids_;

@@ -32,6 +32,7 @@ class Comparer {
 
   // For a step without the story before it.
   void take_as_forked() { lens_.has_forked = true; }
+  void take_as_paired(Aliases aliases) { lens_.aliases = std::move(aliases); }
 
   // An observation after the rules.
   Json show(const Step& step, Role role) const;

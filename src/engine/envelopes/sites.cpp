@@ -107,8 +107,10 @@ void SiteTable::add_reading(const Step& step, Role role, size_t sample, Reading 
   // An object may have many random keys.
   const std::string part =
       deviation.aspect == Envelope::Kind::keys ? string_of(*deviation.values.old_side) : deviation.part;
-  const auto [entry, is_new] =
-      index_.try_emplace({step.position, deviation.path, deviation.aspect, part}, sites_.size());
+  // A value that follows from a fork in one run may vary by itself in another.
+  const bool follows = deviation.rule != nullptr && deviation.rule->envelope->kind == Envelope::Kind::consequence;
+  const Envelope::Kind aspect = follows ? Envelope::Kind::consequence : deviation.aspect;
+  const auto [entry, is_new] = index_.try_emplace({step.position, deviation.path, aspect, part}, sites_.size());
   if (is_new) {
     const bool is_state = deviation.path.front() == PathStep("state");
     sites_.push_back({place_of(step, deviation), step.position,

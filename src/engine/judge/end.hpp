@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "compare/aliases.hpp"
 #include "compare/step.hpp"
 #include "core/mismatch.hpp"
 #include "play/side.hpp"
@@ -16,6 +17,7 @@ struct JudgedStep {
   PerSide<Masks> masks;
   std::shared_ptr<const Rules> learned;
   bool has_forked = false;  // see Deviation
+  Aliases paired_before;
 };
 
 // Every event was played, and nothing differed that is not excused.

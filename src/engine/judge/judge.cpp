@@ -19,6 +19,36 @@ bool leaves_sides_apart(const Mismatch& mismatch) {
   return mismatch.observed_in() == Contract::state && !mismatch.is_in_header();
 }
 
+std::vector<Mismatch> left_under(const Plan& plan, const JudgedStep& judged, const Aliases& paired,
+                                 const std::vector<Mismatch>& mismatches, const Rules& learned) {
+  struct Differing {
+    PathPattern place;
+    bool cannot_be_judged;
+  };
+  const auto places_under = [&](const Rules& rules) {
+    Comparer comparer(plan, rules, judged.vars, judged.masks);
+    comparer.take_as_paired(paired);
+    if (judged.has_forked) comparer.take_as_forked();
+    std::vector<Differing> places;
+    for (const Mismatch& mismatch : find_mismatches(plan, comparer, judged.step, std::nullopt)) {
+      if (auto place = PathPattern::parse(mismatch.general_path))
+        places.push_back({std::move(*place), mismatch.cannot_be_judged});
+    }
+    return places;
+  };
+  const std::vector<Differing> before = places_under(*judged.learned);
+  const std::vector<Differing> after = places_under(learned);
+  std::vector<Mismatch> left;
+  for (const Mismatch& mismatch : mismatches) {
+    const auto covers_it = [&](const Differing& one) { return one.place.covers(mismatch.path); };
+    const auto still = std::ranges::find_if(after, covers_it);
+    // One that did not show under the earlier rules either is not known to be covered by the new ones.
+    if (still == after.end() && std::ranges::any_of(before, covers_it)) continue;
+    left.emplace_back(mismatch).cannot_be_judged = still != after.end() && still->cannot_be_judged;
+  }
+  return left;
+}
+
 }  // namespace
 
 bool is_about_recovery(const Mismatch& mismatch) {
@@ -35,6 +65,7 @@ Judge::Judge(const Plan& plan, const Story& story, const Json& vars, PerSide<Mas
 
 Ruling Judge::consider(const Step& step) {
   Ruling ruling;
+  pairs_before_step_ = comparer_.lens().aliases.size();
   const std::optional<Interruption>& crash = step.interruption;
   // Before this step pairs any ids, which might be the wrong ones.
   if (crash && crash->is_over && !crash->old_results.empty()) ruling.recovery.emplace(plan_, comparer_, step);
@@ -125,10 +156,11 @@ std::optional<End> Judge::apply_excuses(const Step& step, std::vector<Mismatch> 
     };
     if (std::ranges::none_of(excused_, is_same)) excused_.push_back(std::move(*excuse));
   }
-  if (!standing.empty())
-    return Mismatched{std::move(standing), std::make_shared<JudgedStep>(step, vars_, masks_, settings_.learned,
-                                                                        comparer_.lens().has_forked)};
-  return has_parted ? std::optional<End>(Parted{}) : std::nullopt;
+  if (standing.empty()) return has_parted ? std::optional<End>(Parted{}) : std::nullopt;
+  const Lens& lens = comparer_.lens();
+  return Mismatched{std::move(standing),
+                    std::make_shared<JudgedStep>(step, vars_, masks_, settings_.learned, lens.has_forked,
+                                                 lens.aliases.earliest(pairs_before_step_))};
 }
 
 std::vector<Path> Judge::disagreements(const Step& step) const {
@@ -141,31 +173,10 @@ std::vector<Path> Judge::disagreements(const Step& step) const {
 
 std::vector<Mismatch> still_differing(const Plan& plan, const Mismatched& seen, const Rules& learned) {
   if (!seen.step || seen.step->learned.get() == &learned) return seen.mismatches;
-  struct Differing {
-    PathPattern place;
-    bool cannot_be_judged;
-  };
-  const auto places_under = [&](const Rules& rules) {
-    Comparer comparer(plan, rules, seen.step->vars, seen.step->masks);
-    if (seen.step->has_forked) comparer.take_as_forked();
-    std::vector<Differing> places;
-    for (const Mismatch& mismatch : find_mismatches(plan, comparer, seen.step->step, std::nullopt)) {
-      if (auto place = PathPattern::parse(mismatch.general_path))
-        places.push_back({std::move(*place), mismatch.cannot_be_judged});
-    }
-    return places;
-  };
-  const std::vector<Differing> before = places_under(*seen.step->learned);
-  const std::vector<Differing> after = places_under(learned);
-  std::vector<Mismatch> left;
-  for (const Mismatch& mismatch : seen.mismatches) {
-    const auto covers_it = [&](const Differing& one) { return one.place.covers(mismatch.path); };
-    const auto still = std::ranges::find_if(after, covers_it);
-    // The step alone cannot show a mismatch that takes the story's earlier ids to see. No rule is known to cover that.
-    if (still == after.end() && std::ranges::any_of(before, covers_it)) continue;
-    left.emplace_back(mismatch).cannot_be_judged = still != after.end() && still->cannot_be_judged;
-  }
-  return left;
+  // Ids may have been paired wrongly for want of these very rules, so the step is first compared by itself.
+  std::vector<Mismatch> left = left_under(plan, *seen.step, {}, seen.mismatches, learned);
+  if (left.empty() || seen.step->paired_before.size() == 0) return left;
+  return left_under(plan, *seen.step, seen.step->paired_before, left, learned);
 }
 
 }  // namespace ordeal

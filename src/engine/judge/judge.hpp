@@ -53,6 +53,7 @@ class Judge {
   PerSide<Masks> masks_;
   JudgeSettings settings_;
   Comparer comparer_;
+  size_t pairs_before_step_ = 0;
   std::vector<Excuse> excused_;
   ExcuseLog log_{plan_, vars_};
 };

@@ -37,6 +37,10 @@ constexpr size_t least_attempts_when_overdue = 2;
 // Runs of old that fit into the second that has to pass anyway, at most.
 constexpr size_t old_runs_while_waiting = 8;
 
+struct TooRare : RerunFailed {
+  using RerunFailed::RerunFailed;
+};
+
 // The evidence under one set of rules.
 class Round {
  public:
@@ -220,7 +224,7 @@ class Round {
     if (chance() <= sure_in_a_hurry || old_.varies_like(subject)) return;
     // Old is known to vary there, and has its outliers too.
     is_chance_ = !subject.outside.empty() || (shown == 1 && tries > runs_in_a_hurry);
-    if (!is_chance_) throw RerunFailed("it shows too rarely to be told from what old may do too");
+    if (!is_chance_) throw TooRare("it shows too rarely to be told from what old may do too");
   }
 
   // Noise matters if it may be the mismatch, lies inside its values, or keeps attempts from reaching it.
@@ -351,6 +355,7 @@ Confirmation confirm(Context& context, Inquiry inquiry) {
   } catch (const RerunFailed& failure) {
     return {.kind = Confirmation::Kind::not_judged,
             .why_not_judged = failure.what(),
+            .is_too_rare = dynamic_cast<const TooRare*>(&failure) != nullptr,
             .trace = {.story = inquiry.story},
             .mismatch = inquiry.seen ? *inquiry.suspect() : Mismatch()};
   }

@@ -32,7 +32,8 @@ struct Confirmation {
 
   Kind kind = Kind::absent;
   std::string why_not_judged;
-  Trace trace;  // an attempt that showed it; else the first
+  bool is_too_rare = false;  // see NotJudged
+  Trace trace;               // an attempt that showed it; else the first
   Mismatch mismatch;
   std::vector<Mismatch> also;
 

@@ -42,6 +42,7 @@ struct Fixed {
 
 struct NotJudged {
   std::string why;
+  bool is_too_rare = false;  // old may do the same now and then, and has not been seen to yet
 };
 
 using Fate = std::variant<Confirmed, DuplicateOf, Accepted, ExcusedByRule, Noise, NotReproduced, Fixed, NotJudged>;

@@ -142,7 +142,7 @@ Fate fate_of(Context& context, const Confirmation& confirmation, const std::func
       return Noise{confirmation.mismatch};
     case Confirmation::Kind::not_judged: break;
   }
-  return NotJudged{confirmation.why_not_judged};
+  return NotJudged{confirmation.why_not_judged, confirmation.is_too_rare};
 }
 
 std::string why_not_gone(const Inquiry& inquiry, const Confirmation& confirmation) {

@@ -179,13 +179,17 @@ void Ledger::add_performance(Performance performance) {
 }
 
 Result Ledger::result(Standing standing, double seconds) const {
-  Result result = entries_;
+  Ledger settled = *this;
+  for (const auto& [ticket, open] : open_) {
+    if (open.fate_for_now) settled.close(ticket, *open.fate_for_now);
+  }
+  Result result = std::move(settled.entries_);
   for (const auto& [name, place] : learned_) result.noise.push_back(place);
   result.seconds = seconds;
   result.interrupted = standing != Standing::finished;
   if (standing == Standing::under_way) result.doubts.emplace_back("the run did not finish");
 
-  for (const auto& [ticket, open] : open_) {
+  for (const auto& [ticket, open] : settled.open_) {
     ++result.fates[fate_names.back()];
     const bool is_believed = open.shown_as && open.shown_as->reproduced > 0;
     if (open.shown_as) (is_believed ? result.findings : result.unconfirmed).push_back(*open.shown_as);

@@ -23,6 +23,8 @@ class Ledger {
   void show_meanwhile(Ticket ticket, std::optional<Finding> finding);
   // Throws std::logic_error if it is not open.
   void close(Ticket ticket, Fate fate);
+  // It stays open, and has this fate unless it is closed with another.
+  void close_for_now(Ticket ticket, Fate fate) { open_.at(ticket).fate_for_now = std::move(fate); }
   // For a mismatch whose fate is known at sight.
   void enter(const Mismatch& mismatch, Fate fate) { close(open(mismatch), std::move(fate)); }
   // What one story walked past. Each finding or acceptance counts it once.
@@ -47,7 +49,7 @@ class Ledger {
   // Whether that signature is listed as unconfirmed, or the list has no room for it.
   bool needs_no_story_for_unconfirmed(const Signature& signature) const;
   size_t times_unconfirmed(const Signature& signature) const;
-  bool has_doubts() const { return !entries_.doubts.empty() || !entries_.not_judged.empty(); }
+  bool has_doubts() const { return !entries_.doubts.empty() || !entries_.not_judged.empty() || !open_.empty(); }
 
   enum class Standing { under_way, finished, interrupted };
   Result result(Standing standing, double seconds) const;
@@ -56,6 +58,7 @@ class Ledger {
   struct Open {
     Mismatch mismatch;
     std::optional<Finding> shown_as;
+    std::optional<Fate> fate_for_now;
   };
 
   void take(Confirmed fate, const Mismatch& mismatch);

@@ -17,10 +17,17 @@ constexpr size_t most_findings_in_one_story = 8;
 constexpr size_t most_detours = 4;
 // With many findings in hand, time is better spent on the search than on costly shrink passes.
 constexpr size_t most_thorough_findings = 5;
+// Each keeps a whole step in memory.
+constexpr size_t most_waiting = 50;
 
 // Whether a story can now get past a mismatch with this fate.
 bool clears_the_way(const Fate& fate) {
   return !std::holds_alternative<NotJudged>(fate) && !std::holds_alternative<NotReproduced>(fate);
+}
+
+bool may_be_explained_later(const Fate& fate) {
+  const auto* unjudged = std::get_if<NotJudged>(&fate);
+  return std::holds_alternative<Noise>(fate) || (unjudged != nullptr && unjudged->is_too_rare);
 }
 
 }  // namespace
@@ -90,6 +97,14 @@ void Triage::audit(const Trace& trace, const Progress& found_after) {
   }
 }
 
+void Triage::reconsider() {
+  for (const Waiting& one : std::exchange(waiting_, {})) {
+    if (!still_differing(*context_.plan, one.seen, *context_.book.options_for(one.story).learned).empty()) continue;
+    ledger_.close(one.ticket, ExcusedByRule{});
+    archive_.remove(Archive::Shelf::pending, one.pending_id);
+  }
+}
+
 bool Triage::pursue(const Sighting& sighting, const Story& original) {
   const Mismatch& mismatch = sighting.seen.mismatches.front();
   const RuleBook& book = context_.book;
@@ -108,7 +123,12 @@ bool Triage::pursue(const Sighting& sighting, const Story& original) {
   const bool is_judged = !std::holds_alternative<NotJudged>(fate);
   const bool is_worth_saving = one.is_new || std::holds_alternative<Confirmed>(fate);
   const bool has_cleared_the_way = clears_the_way(fate);
-  ledger_.close(one.ticket, std::move(fate));
+  if (may_be_explained_later(fate) && sighting.seen.step && waiting_.size() < most_waiting) {
+    ledger_.close_for_now(one.ticket, std::move(fate));
+    waiting_.push_back({one.ticket, sighting.story, {{mismatch}, sighting.seen.step}, one.pending_id});
+  } else {
+    ledger_.close(one.ticket, std::move(fate));
+  }
   // Otherwise it stays there, for the next run to take up.
   if (is_judged) archive_.remove(Archive::Shelf::pending, one.pending_id);
   if (is_worth_saving) checkpoint();

@@ -31,6 +31,9 @@ class Triage {
   // For every story of the search: what passed as noise in it may prove to be a mismatch.
   void audit(const Trace& trace, const Progress& found_after);
 
+  // When the search is over: old may since have been seen to do what could not be judged at the time.
+  void reconsider();
+
   bool has_enough() const { return settings_.max_findings && ledger_.findings().size() >= *settings_.max_findings; }
   double seconds() const { return to_seconds(context_.runner.now() - began_); }
   // Saves the result as it stands, so that a run that is killed loses nothing.
@@ -45,6 +48,14 @@ class Triage {
     std::string pending_id;
     std::string pending_file;
     bool is_new = false;  // no finding has its signature, and it is not known for noise
+  };
+
+  // A mismatch that only more knowledge of old can settle.
+  struct Waiting {
+    Ledger::Ticket ticket;
+    Story story;
+    Mismatched seen;
+    std::string pending_id;
   };
 
   void enter_old_news(Sighting& sighting, std::set<std::string>& counted);
@@ -64,6 +75,7 @@ class Triage {
   Ledger& ledger_;
   Archive& archive_;
   TriageSettings settings_;
+  std::vector<Waiting> waiting_;
   Deadline began_ = context_.runner.now();
 };
 
