@@ -39,6 +39,14 @@ def test_a_goal_that_is_not_reached_is_named(tmp_path):
     assert "still_unsure" in result["coverage"]["missing"]
 
 
+def test_old_against_itself_is_held_to_its_own_goals_and_not_to_those_of_the_graph(tmp_path):
+    result = fuzz(tmp_path / "all", "--self", "--stories", 300, "--json", expect=0).json
+    assert any("still_unsure" in note for note in result["notes"])
+    plan = edited_plan(tmp_path, '.state.waiting.type == \\"none\\""', '.state.waiting.type == \\"never\\""')
+    result = fuzz(tmp_path / "one", "--self", "--stories", 300, "--json", plan=plan, expect=4).json
+    assert result["coverage"]["missing"] == ["ends in none"]
+
+
 def test_a_story_that_never_ends_fails(tmp_path):
     fuzz(tmp_path, "--stories", 4, "--length", 1, expect=3)
 

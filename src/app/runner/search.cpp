@@ -75,6 +75,11 @@ class Search {
   };
 
   size_t stride() const { return settings_.shard ? settings_.shard->count : 1; }
+  // `check` runs old twice as well, but demands no goal.
+  std::optional<Role> only_program() const {
+    if (!settings_.self || settings_.has_seen_enough) return std::nullopt;
+    return settings_.swap ? Role::new_side : Role::old_side;
+  }
   Duration searching_time() const { return Clock::now() - began_ - triage_time_; }
 
   bool must_stop() const {
@@ -203,7 +208,7 @@ class Search {
   RealRunner& runner_;
   const Plan& plan_;
   const SearchSettings& settings_;
-  SearchAccount account_{plan_, parts_.ledger, parts_.archive, settings_.story.faults};
+  SearchAccount account_{plan_, parts_.ledger, parts_.archive, settings_.story.faults, only_program()};
   LingerSample lingerers_{linger_cost(plan_)};
   std::atomic<bool> stop_ = false;
   std::list<InFlight> in_flight_;

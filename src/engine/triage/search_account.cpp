@@ -1,6 +1,7 @@
 #include "triage/search_account.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/json_text.hpp"
 #include "report/summary.hpp"
@@ -14,9 +15,17 @@ constexpr size_t stories_for_each_failed_start = 10;
 // Fewer whole stories than this are no search, if most of the time went on something else.
 constexpr size_t least_whole_stories = 10;
 
+bool reads_missing_probe(const Plan& plan, const Query& condition, Role program) {
+  return std::ranges::any_of(plan.probes, [&](const Probe& probe) {
+    return !probe.sources[program] &&
+           RE2::PartialMatch(condition.text(), RE2::QuoteMeta(format_path(probe.at)) + R"((\W|$))");
+  });
+}
+
 }  // namespace
 
-SearchAccount::SearchAccount(const Plan& plan, Ledger& ledger, Archive& archive, bool with_faults)
+SearchAccount::SearchAccount(const Plan& plan, Ledger& ledger, Archive& archive, bool with_faults,
+                             std::optional<Role> only_program)
     : plan_(plan), ledger_(ledger), archive_(archive) {
   // All that the search is meant to try is listed from the start, so that what it never tried shows.
   Tally nothing_yet;
@@ -26,7 +35,14 @@ SearchAccount::SearchAccount(const Plan& plan, Ledger& ledger, Archive& archive,
   for (const Fault& fault : plan.faults) {
     if (fault.weight > 0 && with_faults) nothing_yet.faults[fault.name];
   }
-  for (const auto& goal : plan.cover) nothing_yet.goals[goal.first];
+  for (const auto& [goal, condition] : plan.cover) {
+    if (only_program && reads_missing_probe(plan, condition, *only_program)) {
+      ledger.note(fmt::format("the goal `{}` is not demanded: it reads a probe that {} does not have", goal,
+                              role_name(*only_program)));
+    } else {
+      nothing_yet.goals[goal];
+    }
+  }
   ledger.count(nothing_yet);
 }
 

@@ -7,7 +7,9 @@ namespace ordeal {
 // Enters how each story of a search ended, and at the end whether the search saw enough to be called a pass.
 class SearchAccount {
  public:
-  SearchAccount(const Plan& plan, Ledger& ledger, Archive& archive, bool with_faults);
+  // With `--self`, `only_program` runs on both sides.
+  SearchAccount(const Plan& plan, Ledger& ledger, Archive& archive, bool with_faults,
+                std::optional<Role> only_program = {});
 
   enum class Next { go_on, run_again };
   // A story whose sides did not start gets one more try.
