@@ -8,6 +8,7 @@
 #include "compare/literal.hpp"
 #include "compare/matching.hpp"
 #include "compare/messages.hpp"
+#include "compare/pairing.hpp"
 #include "compare/spellings.hpp"
 #include "compare/tolerance.hpp"
 #include "core/json_text.hpp"
@@ -20,9 +21,6 @@ namespace {
 
 using Action = Rule::Action;
 using Pair = PerSide<const Json*>;
-
-// Past this many, the items of an unordered list that have no equal are compared in order, not each with each.
-constexpr size_t most_matched_by_likeness = 100;
 
 // For a signature. It reads the keys, since a `view` or an `expect` may have written them and not a driver.
 std::string written_kind(const Json& reply) {
@@ -64,15 +62,6 @@ class Walker {
     ~Descent() { walker.trail_.pop_back(); }
     Walker& walker;
   };
-  // A member of an object, or an item or group of items of an unordered list.
-  struct Entry {
-    std::string order;  // equal for entries that match
-    const std::string* key = nullptr;
-    const Json* value = nullptr;
-    size_t index = 0;
-    std::vector<std::string> key_ids;
-  };
-  using Entries = std::vector<Entry>;
 
   static Pair at_key(Pair values, std::string_view key) {
     return {member(*values.old_side, key), member(*values.new_side, key)};
@@ -398,26 +387,6 @@ class Walker {
     if (trial.found_ > 0) report({&orders.old_side, &orders.new_side}, rules);
   }
 
-  Entries list_members(Role role, const Json& object, const RuleCursor& rules) const {
-    Entries entries;
-    entries.reserve(object.size());
-    for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
-      Lens::Text read = lens_.read_key(role, key, rules);
-      std::string order = lens_.with_labels(role, read);
-      // Members whose keys are new ids can be told apart only by their values.
-      if (!read.ids.empty() && order.find(unpaired_label) != std::string::npos) {
-        order.append(1, '\0').append(to_text(lens_.canonical(role, value, rules.at_key(key))));
-      }
-      entries.push_back({std::move(order), &key, &value, 0, std::move(read.ids)});
-    }
-    std::ranges::sort(entries, {}, &Entry::order);
-    return entries;
-  }
-
-  static std::string_view compared_key(const Entry& entry) {
-    return entry.key_ids.empty() ? entry.order : std::string_view(entry.order).substr(0, entry.order.find('\0'));
-  }
-
   // With `stands_for_text`, an `expect` was recorded with its body, and so holds all of its document and its quirks.
   void compare_objects(Pair objects, const RuleCursor& rules, bool stands_for_text = false) {
     if (objects.old_side->size() == 1 && at_key(objects, "$base64").old_side != nullptr) {
@@ -425,8 +394,8 @@ class Walker {
       if (!same_value(old_bytes, lens_.canonical(Role::new_side, *objects.new_side, rules))) report(objects, rules);
       return;
     }
-    const Entries old_members = list_members(Role::old_side, *objects.old_side, rules);
-    const Entries new_members = list_members(Role::new_side, *objects.new_side, rules);
+    const std::vector<Member> old_members = sorted_members(lens_, Role::old_side, *objects.old_side, rules);
+    const std::vector<Member> new_members = sorted_members(lens_, Role::new_side, *objects.new_side, rules);
     const Rule* additive = rules.find(Action::additive);
     const Rule* keys = takes_notes() ? rules.find_envelope(Envelope::Kind::keys) : nullptr;
     auto old_at = old_members.begin();
@@ -434,18 +403,18 @@ class Walker {
     while ((old_at != old_members.end() || new_at != new_members.end()) && !is_full()) {
       const int order = old_at == old_members.end()   ? 1
                         : new_at == new_members.end() ? -1
-                                                      : compared_key(*old_at).compare(compared_key(*new_at));
-      const Entry& entry = order <= 0 ? *old_at : *new_at;
+                                                      : old_at->compared_key().compare(new_at->compared_key());
+      const Member& entry = order <= 0 ? *old_at : *new_at;
       if (order == 0 && keys != nullptr && *old_at->key != *new_at->key && keys->envelope->fits_token(*old_at->key))
         note({Envelope::Kind::keys, {}, {Json(*old_at->key), Json(*new_at->key)}, {}, keys, true});
       const bool is_masked =
           lens_.has_secrets() && (entry.key_ids.empty() || rules.find_envelope(Envelope::Kind::keys) == nullptr);
       const std::string masked_key =
           is_masked ? lens_.show_key(order <= 0 ? Role::old_side : Role::new_side, *entry.key) : "";
-      const Descent descent(*this, is_masked ? masked_key : compared_key(entry));
+      const Descent descent(*this, is_masked ? masked_key : entry.compared_key());
       const bool was_committing = commit_;
       if (order == 0 && !entry.key_ids.empty()) {
-        commit_ = commit_ && !has_twin(old_members, old_at);
+        commit_ = commit_ && !old_at->has_twin;
         pair_ids(old_at->key_ids, new_at->key_ids);
       }
       const bool is_whole = stands_for_text && (*entry.key == "document" || *entry.key == "quirks");
@@ -461,12 +430,6 @@ class Walker {
       if (order <= 0) ++old_at;
       if (order >= 0) ++new_at;
     }
-  }
-
-  // Twins may be matched either way round, so pairing their ids now could be proved wrong later.
-  static bool has_twin(const Entries& sorted, Entries::const_iterator at) {
-    return (at != sorted.begin() && std::prev(at)->order == at->order) ||
-           (std::next(at) != sorted.end() && std::next(at)->order == at->order);
   }
 
   void compare_lists(Pair lists, const RuleCursor& rules) {
@@ -516,52 +479,17 @@ class Walker {
   }
 
   void compare_unordered(Pair lists, const RuleCursor& rules, size_t size, size_t group) {
-    PerSide<Entries> sorted;
-    for (const Role role : both_roles) {
-      for (size_t at = 0; at < size; ++at) {
-        if (at % group == 0) sorted[role].push_back({.index = at});
-        sorted[role].back().order += to_text(lens_.canonical(role, (*lists[role])[at], rules.at_index(at))) + '\n';
-      }
-      std::ranges::stable_sort(sorted[role], {}, &Entry::order);
-    }
-    PerSide<std::vector<size_t>> unmatched;
-    // Within a tolerance, matching equal items first could leave two that are too far apart.
-    if (rules.may_reach(Action::tolerance) && sorted.old_side.size() <= most_matched_by_likeness &&
-        !std::ranges::equal(sorted.old_side, sorted.new_side, {}, &Entry::order, &Entry::order)) {
-      for (const Role role : both_roles) {
-        for (const Entry& entry : std::exchange(sorted[role], {})) unmatched[role].push_back(entry.index);
-      }
-    }
-    const bool has_noise =
-        rules.at_index(0).may_reach(Action::varies) && sorted.old_side.size() <= most_matched_by_likeness;
-    auto new_at = sorted.new_side.cbegin();
-    for (auto old_at = sorted.old_side.cbegin(); old_at != sorted.old_side.cend(); ++old_at) {
-      while (new_at != sorted.new_side.cend() && new_at->order < old_at->order)
-        unmatched.new_side.push_back(new_at++->index);
-      if (new_at == sorted.new_side.cend() || new_at->order != old_at->order) {
-        unmatched.old_side.push_back(old_at->index);
-        continue;
-      }
-      // Twins may differ in what envelopes let vary, and then not any two of them need agree.
-      if (has_noise && has_twin(sorted.old_side, old_at)) {
-        unmatched.old_side.push_back(old_at->index);
-        unmatched.new_side.push_back(new_at++->index);
-        continue;
-      }
-      const bool was_committing = std::exchange(commit_, commit_ && !has_twin(sorted.old_side, old_at));
-      compare_items(lists, rules, {old_at->index, new_at++->index}, group);
+    const PairedItems items = pair_items(lens_, lists, rules, size, group);
+    const auto compare_at = [&](PerSide<size_t> at, bool has_twin) {
+      const bool was_committing = std::exchange(commit_, commit_ && !has_twin);
+      compare_items(lists, rules, at, group);
       commit_ = was_committing;
-    }
-    for (; new_at != sorted.new_side.cend(); ++new_at) unmatched.new_side.push_back(new_at->index);
-    const std::vector<size_t> partners = match_by_likeness(lists, rules, unmatched, group);
-    const auto has_equal = [&](size_t index) {
-      const auto entry = std::ranges::find(sorted.old_side, index, &Entry::index);
-      return entry != sorted.old_side.end() && has_twin(sorted.old_side, entry);
     };
+    for (const PairedItems::Equal& equal : items.equal) compare_at(equal.at, equal.has_twin);
+    const std::vector<size_t> partners = match_by_likeness(lists, rules, items.unmatched, group);
     for (size_t at = 0; at < partners.size(); ++at) {
-      const bool was_committing = std::exchange(commit_, commit_ && !(has_noise && has_equal(unmatched.old_side[at])));
-      compare_items(lists, rules, {unmatched.old_side[at], partners[at]}, group);
-      commit_ = was_committing;
+      const size_t mine = items.unmatched.old_side[at];
+      compare_at({mine, partners[at]}, items.noisy_twins.contains(mine));
     }
   }
 
