@@ -14,7 +14,7 @@ Result run_fuzz(FuzzRequest request, const RunSettings& settings) {
   constexpr size_t default_stories = 200;
   const auto plan = read_plan(request.plan_file, {.set = request.set});
   SearchSettings& wanted = request.search;
-  if (wanted.self && plan->programs[wanted.swap ? Role::new_side : Role::old_side].address) {
+  if (wanted.self && plan->programs[wanted.program_on_old_side()].address) {
     throw BadInput("--self needs two copies of one program, and a server at an `address` is only one");
   }
   wanted.seed = request.seed ? *request.seed : std::random_device()() % 1'000'000'000U;

@@ -78,7 +78,7 @@ class Search {
   // `check` runs old twice as well, but demands no goal.
   std::optional<Role> only_program() const {
     if (!settings_.self || settings_.has_seen_enough) return std::nullopt;
-    return settings_.swap ? Role::new_side : Role::old_side;
+    return settings_.program_on_old_side();
   }
   Duration searching_time() const { return Clock::now() - began_ - triage_time_; }
 

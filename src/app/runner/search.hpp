@@ -17,6 +17,8 @@ struct SearchSettings {
   std::function<bool(const Tally&, size_t)> has_seen_enough;
   // Called now and then, and at the end, to save what the search has learned.
   std::function<void(const Knowledge&)> on_checkpoint;
+
+  Role program_on_old_side() const { return swap ? Role::new_side : Role::old_side; }
 };
 
 // The story with this number in a run, before it has any events.

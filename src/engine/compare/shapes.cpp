@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+
 #include "compare/times.hpp"
 
 namespace ordeal {

@@ -90,11 +90,12 @@ std::string why_times_differ(const Envelope& envelope, const PerSide<WrittenTime
   const double slack = envelope.within.value_or(0) + clocks.leeway;
   if (clocks.now.old_side == 0) return {};
   // Times in whole seconds are up to one early. One that was stored earlier in the story lies that much further back.
-  const double margin = 2 + clocks.leeway;
+  const double margin = Envelope::least_slack_of_clock + clocks.leeway;
   for (const Role role : both_roles) {
     if (!envelope.range || (role == Role::old_side && against == Against::expect)) continue;
     const Range allowed{envelope.range->from - clocks.elapsed - margin, envelope.range->to + margin};
-    const bool is_near_old = role == Role::new_side && against != Against::expect && envelope.within <= 2;
+    const bool is_near_old =
+        role == Role::new_side && against != Against::expect && envelope.within <= Envelope::least_slack_of_clock;
     if (!is_near_old && !allowed.holds(times[role].after(clocks.now[role])))
       return "it is not as far from now as old's have been";
   }

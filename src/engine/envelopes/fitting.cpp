@@ -22,8 +22,6 @@ constexpr size_t runs_to_tell_a_choice = 10;
 constexpr size_t runs_to_complete_a_choice = 30;
 // A random number of ten digits looks like a time too, but two of them are years apart.
 constexpr double most_drift_of_clock = 86400;
-// Times in whole seconds can be one apart though they were taken together.
-constexpr double least_slack_of_clock = 2;
 // Below these, two values may be equal by chance on one side alone, and so cannot be held to stay partners.
 constexpr double least_paired_number = 1e6;
 constexpr double least_bits_of_paired_token = 28;
@@ -158,7 +156,7 @@ bool OldValues::has_rare_value() const {
 std::optional<Envelope> OldValues::fit_time(const Values& values) const {
   if (!offsets_ || widest_drift_ > most_drift_of_clock) return std::nullopt;
   Envelope envelope{.kind = Envelope::Kind::time,
-                    .within = std::max(least_slack_of_clock, std::ceil(3 * widest_drift_))};
+                    .within = std::max(Envelope::least_slack_of_clock, std::ceil(3 * widest_drift_))};
   std::optional<Range> decimals;
   for (const Json& value : values) {
     const auto time = read_time(value);
@@ -173,7 +171,7 @@ std::optional<Envelope> OldValues::fit_time(const Values& values) const {
   // How many digits a double gets is up to its printer.
   if (is_fractional(values.front())) envelope.decimals.to = std::max(decimals->to, Envelope::most_decimals);
   const Range wider = with_margin(*offsets_);
-  const bool is_now = std::max(std::abs(offsets_->from), std::abs(offsets_->to)) < least_slack_of_clock;
+  const bool is_now = std::max(std::abs(offsets_->from), std::abs(offsets_->to)) < Envelope::least_slack_of_clock;
   envelope.range = is_now ? Range() : Range{std::floor(wider.from), std::ceil(wider.to)};
   return envelope;
 }

@@ -195,9 +195,8 @@ SiteTable Learner::learn(std::span<const Sample> samples) {
       if (site.readings.old_side.empty() || book_.find(site.place.name()) == nullptr) continue;
       EnvelopeBook::Entry& entry = book_.entry(site.place);
       entry.situations.insert(site.situation);
-      for (const auto& [sample, reading] : site.readings.old_side) {
-        if (site.place.aspect == Aspect::order) learn_sort_keys(entry, reading.deviation.values);
-      }
+      if (site.place.aspect != Aspect::order) continue;
+      for (const auto& [sample, reading] : site.readings.old_side) learn_sort_keys(entry, reading.deviation.values);
     }
     return table;
   }

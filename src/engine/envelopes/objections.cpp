@@ -60,18 +60,22 @@ class Objector {
     const Proof steadiness = kind_ == Envelope::Kind::consequence ? Proof::none : look_for_steadiness();
     if (steadiness == Proof::given || !has_values) return steadiness;
     Proof proof = std::max({steadiness, look_for_habits(std::nullopt), look_for_less()});
-    if (proof == Proof::given || (kind_ != Envelope::Kind::choice && kind_ != Envelope::Kind::kinds)) return proof;
-    // A choice that old makes for one argument need not be one that it makes for another.
-    std::set<std::string> situations;
-    for (const Site* site : sites_) situations.insert(site->situation);
-    for (const std::string& situation : situations) {
-      if (entry_.situations.size() > 1) proof = std::max(proof, look_for_habits(situation));
-    }
+    if (proof == Proof::given || !is_held_to_each_situation()) return proof;
+    for (const std::string& situation : situations_of_sites()) proof = std::max(proof, look_for_habits(situation));
     return proof;
   }
 
  private:
   bool is_fresh() const { return table_.samples()[trials_.front()].is_fresh; }
+  // A choice that old makes for one argument need not be one that it makes for another.
+  bool is_held_to_each_situation() const {
+    return entry_.situations.size() > 1 && (kind_ == Envelope::Kind::choice || kind_ == Envelope::Kind::kinds);
+  }
+  std::set<std::string> situations_of_sites() const {
+    std::set<std::string> situations;
+    for (const Site* site : sites_) situations.insert(site->situation);
+    return situations;
+  }
   bool has_both(const Site& site, size_t trial) const {
     const auto reading = site.readings.new_side.find(trial);
     return (reading == site.readings.new_side.end() || reading->second.deviation.is_excused) &&
@@ -116,7 +120,7 @@ class Objector {
   Proof look_for_habits(const std::optional<std::string>& situation) {
     std::map<std::string, std::map<size_t, PerSide<size_t>>> counts;  // for each value, in each run
     for (const Site* site : sites_) {
-      if (situation.value_or(site->situation) != site->situation) continue;
+      if (situation && *situation != site->situation) continue;
       for (const size_t trial : trials_) {
         for (const Role role : both_roles) {
           const std::optional<Json>& value = site->value_in(role, trial);
@@ -126,22 +130,22 @@ class Objector {
     }
     Proof proof = Proof::none;
     for (const auto& [text, runs] : counts) {
-      const Json value = runs.size() > 1 ? parse_own_json(text).value() : Json();
-      if (runs.size() < 2 || is_barred(value, situation)) continue;
+      if (runs.size() < 2) continue;
+      const Json value = parse_own_json(text).value();
+      if (is_barred(value, situation)) continue;
       const Proof own = weigh_habit(value, runs);
       proof = std::max(proof, own);
-      if (own != Proof::given) continue;
-      // What old gives in some situation is barred only in those that were looked at.
-      std::set<std::string> seen_in;
-      for (const Site* site : sites_) seen_in.insert(situation.value_or(site->situation));
-      const bool is_local =
-          entry_.situations.size() > 1 && (kind_ == Envelope::Kind::choice || kind_ == Envelope::Kind::kinds);
-      if (!is_local) entry_.limits.never.push_back(value);
-      for (const std::string& one : is_local ? seen_in : std::set<std::string>()) {
-        if (!is_barred(value, one)) entry_.never_in[one].push_back(value);
-      }
+      if (own == Proof::given) bar(value, situation);
     }
     return proof;
+  }
+
+  void bar(const Json& value, const std::optional<std::string>& situation) {
+    if (!is_held_to_each_situation()) return entry_.limits.never.push_back(value);
+    // Old may give it in some situation, so it is barred only in those that were looked at.
+    for (const std::string& one : situation ? std::set{*situation} : situations_of_sites()) {
+      if (!is_barred(value, one)) entry_.never_in[one].push_back(value);
+    }
   }
 
   bool is_barred(const Json& value, const std::optional<std::string>& situation) const {

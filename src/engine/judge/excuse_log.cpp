@@ -55,7 +55,7 @@ void ExcuseLog::add_claim(const Step& step, const Lens& lens, const Deviation& d
 
   const StepSituation situation(plan_, step, vars_);
   const std::string event = step.event.signature_name();
-  claim.situation = situation.text(is_state);
+  if (claim.is_of_choice) claim.situation = situation.text(is_state);
   claim.circumstances = situation.world;
   claim.circumstances.push_back(fmt::format("{} gives {}", event, step.observations.old_side.outcome.kind()));
   for (const std::string& other : situation.others) claim.circumstances.push_back(fmt::format("{} {}", event, other));

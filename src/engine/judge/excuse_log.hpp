@@ -14,7 +14,7 @@ struct NoiseClaim {
   bool is_of_uuids = false;
   bool is_of_choice = false;
   PerSide<std::string> values;
-  std::string situation;
+  std::string situation;                   // only of a choice, whose values are counted in each one apart
   std::vector<std::string> circumstances;  // the event, the world, each kind of argument, and so on
 };
 

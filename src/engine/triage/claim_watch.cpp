@@ -11,8 +11,7 @@ bool ClaimWatch::is_lopsided(Record& record, const NoiseClaim& claim, Role role)
   constexpr size_t times_as_often = 4;
   if (record.stories.size() > most_values)
     std::erase_if(record.stories, [](const auto& one) { return one.second.old_side + one.second.new_side == 1; });
-  PerSide<size_t>& stories =
-      record.stories[stable_hash(claim.values[role], stable_hash(claim.is_of_choice ? claim.situation : ""))];
+  PerSide<size_t>& stories = record.stories[stable_hash(claim.values[role], stable_hash(claim.situation))];
   const size_t count = ++stories[role];
   // What a process draws once at its start comes up in story after story, so each alarm makes the next one rarer.
   return count >= (claim.is_of_uuids ? 2 : times_as_often) && std::has_single_bit(count) &&
@@ -30,12 +29,8 @@ ClaimWatch::Questions ClaimWatch::take(const std::vector<NoiseClaim>& claims, co
     for (const std::string& circumstance : claim.circumstances)
       is_question |= record.circumstances.insert(circumstance).second;
     for (const Role role : both_roles) {
-      if (!counted
-               .emplace(claim.place, role, claim.values[role],
-                        claim.is_of_choice ? std::string_view(claim.situation) : "")
-               .second ||
-          !is_lopsided(record, claim, role))
-        continue;
+      const bool is_first = counted.emplace(claim.place, role, claim.values[role], claim.situation).second;
+      if (!is_first || !is_lopsided(record, claim, role)) continue;
       is_question = true;
       questions.about_rates |= claim.is_of_choice && role == Role::new_side;
     }

@@ -23,6 +23,8 @@ struct Envelope {
   enum class Kind { time, token, number, choice, unknown, kinds, order, keys, length, background, consequence };
 
   static constexpr double most_decimals = 9;
+  // Times in whole seconds can be one apart though they were taken together.
+  static constexpr double least_slack_of_clock = 2;
 
   Kind kind = Kind::unknown;
   std::string part;  // of a text; empty for the whole value
