@@ -2,7 +2,7 @@
 
 import pytest
 from harness import read_json, write_json
-from services.lab import op
+from services.lab import op, where
 
 
 def rules(result):
@@ -71,6 +71,24 @@ def test_what_follows_from_a_shed_request_is_no_finding_and_hides_nothing_beside
     assert kinds(lab.replay(*story, expect=0)) == {"kinds", "consequence"}
     lab.plan(SHEDDING, "add count", service={"env": {"BUG": "1"}})
     assert lab.diverges(*story)["path"] == ".outcome.value.version"
+
+
+LENDING = """
+    def lend():
+        if turn(f"lend {new}") % (11 if new else 7) == (3 if new else 1): raise ValueError("busy")
+        return {"loan": 7}
+    def repay(loan): return loan + bool(new and env.get("BUG"))
+"""
+
+
+def test_an_operation_on_what_one_side_shed_is_skipped_and_listed_and_the_others_are_compared(lab):
+    operations = {"lend": {"yields": {"loan": ".outcome.value.loan"}}, "repay": {"args": {"loan": {"from": "loan"}}}}
+    story = [event for n in range(1, 31) for event in (op("lend") | {"id": n}, op("repay", loan={"$ref": n}))]
+    lab.plan(LENDING, operations)
+    excused = lab.replay(*story, expect=0)["excused"]
+    assert [one["examples"][0]["event"] for one in excused if one["by"] == "built in"] == ["repay"]
+    lab.plan(LENDING, operations, service={"env": {"BUG": "1"}})
+    assert where(lab.diverges(*story)) == (".outcome.value", 7, 8)
 
 
 BEATING = """

@@ -86,7 +86,8 @@ FIXED = "'3f2b8c1e-5a47-4d09-9b1c-7e6f0a2d4c8%d'"
 CHANGES = {
     "unit": ("int(time.time())", "int(time.time() * 1000)", "milliseconds, where old has seconds"),
     "expiry": ("time.time() + 3600", "time.time() + 86400", "23 hours later"),
-    "stuck": (f"100 + {RANDOM} % 900", "555", "new gives 555 far more often"),
+    # Old's are even, or the one attempt could agree by chance.
+    "stuck": (f"100 + {RANDOM} % 450 * 2", "555", "new gives 555 far more often"),
     "choice": (f"['a b', 'c'][{RANDOM} % 2]", "'d'", "is not among old's"),
     "length": ("token()", "token()[:8]", "8 characters, where old has 24"),
     "other uuid": (FIXED % 1, FIXED % 2, None),
