@@ -40,7 +40,7 @@ Json story_as_saved(std::string_view text) {
   const Story story = load_story(document, *plan);
   rules_from_json(story.compare);
   Ledger ledger({});
-  RuleBook(*plan, {}, ledger).add_finding("id", story, false);
+  RuleBook(*plan, {}, ledger).add_finding("id", story);
   return story_to_json(story);
 }
 

@@ -94,7 +94,7 @@ Result fuzz_pair(const Design& design, Random& random, size_t& starts) {
     if (auto sighting = sighting_in(trace, {})) triage.take(std::move(*sighting));
     triage.audit(trace, {});
   }
-  triage.reconsider();
+  triage.finish();
   starts += runner.starts;
   return ledger.result(Ledger::Standing::finished, 0);
 }

@@ -4,10 +4,14 @@ import base64
 import json
 import os
 import select
+import shutil
 import signal
 import subprocess
 
-from harness import wait_until
+import pytest
+from harness import ordeal, wait_until, write_json
+
+NEEDS_CHROMIUM = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 
 FLAGS = [
     "--headless",
@@ -19,6 +23,15 @@ FLAGS = [
     "--disable-component-update",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
+
+
+def render(folder, result):
+    ordeal("report", write_json(folder / "result.json", result), "--html", folder / "report.html")
+    return folder / "report.html"
+
+
+def shown(page):
+    return page.each("#event")[0]
 
 
 class Browser:
@@ -82,16 +95,21 @@ class Browser:
     def box(self, selector):
         return self.each(selector, "one.getBoundingClientRect().toJSON()")[0]
 
+    def middle(self, selector):
+        box = self.box(selector)
+        return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
     def click(self, selector):
         self.evaluate(f"document.querySelector({json.dumps(selector)}).scrollIntoView({{block: 'center'}})")
-        box = self.box(selector)
-        middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **middle)
+        self.click_at(self.middle(selector))
 
-    def press(self, key):
+    def click_at(self, point, count=1):
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=count, **point)
+
+    def press(self, key, **more):
         for kind in ("keyDown", "keyUp"):
-            self.call("Input.dispatchKeyEvent", type=kind, key=key)
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, **more)
 
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])

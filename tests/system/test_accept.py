@@ -48,9 +48,15 @@ def test_a_rule_excuses_only_where_its_operation_and_condition_fit(lab):
     assert lab.diverges(op("greet"), op("count"), op("greet"), op("count"))["step"] == 4
 
 
-def test_a_story_ends_where_an_accepted_difference_parts_the_states(lab):
+def test_a_story_goes_on_past_an_accepted_difference_in_state_and_past_the_reply_that_shows_it(lab):
     plan(lab, "count", state={"n": {"send": "count"}}, accept=[{"at": ".state.n", "why": "counts from one"}])
-    result = lab.replay(op("greet"), op("count"), expect=3)
+    assert lab.replay(op("greet"), op("count"), expect=0)["events"] == 2
+
+
+def test_a_story_ends_where_one_side_stores_what_the_other_refuses(lab):
+    script = "made = []\ndef make(): made.append(1 / (not new))\ndef every(): return made"
+    lab.plan(script, "make", state={"made": {"send": "every"}}, accept=[{"in": ["make"], "why": "retired"}])
+    result = lab.replay(op("make"), op("make"), expect=3)
     assert result["events"] == 1
     assert "stopped at event 1" in result["replayed"][0]["remark"]
 
@@ -105,4 +111,7 @@ def test_accept_says_in_json_what_it_wrote(lab):
     plan(lab, "reworded")
     finding = lab.finds(attempts=1)
     said = lab.run("accept", "plan.json", finding["story"], "--why", "sentence case", "--json", expect=0).json
+    assert said.pop("accepted") == [
+        {"id": finding["id"], "covers": ["greet: .outcome.value.text differs from old's in the case of letters alone"]}
+    ]
     assert said == {"ordeal": 1, "id": finding["id"], "why": "sentence case", "file": "plan.accepted.json"}

@@ -85,7 +85,7 @@ def test_transcripts_without_measurements_are_true(page, checkout):
 
 def test_the_finding_in_the_readme_is_real_and_can_be_accepted_as_shown(checkout):
     (report,) = [block for block in blocks("README.md") if block.text.startswith("divergence")]
-    (accept,) = [line for line in typed_lines("docs/stories.md") if " accept " in line]
+    (accept,) = [line for line in typed_lines("docs/accepting.md") if " accept " in line]
     fuzz = ["fuzz", "plan.json", "--set", f"bin={BUILD}/examples", "--set", "bug=stuck_timeout", "--seed", 1]
 
     said = ordeal(*fuzz, "--max-findings", 1, cwd=checkout, expect=1).stdout

@@ -47,14 +47,14 @@ def test_accepting_one_header_does_not_accept_the_others(lab):
 def test_the_report_names_every_place(lab):
     frameworks(lab, "add")
     text = lab.run("replay", lab.story(op("add")), "--attempts", 1, expect=1).stdout
-    assert 'add differs in headers["x-a"]' in text
+    assert "add: the header x-a is added" in text
     assert all(f'.outcome.headers["{name}"]' in text for name in HEADERS)
 
 
 def test_state_that_differs_beside_a_status_is_not_called_matched(lab):
     frameworks(lab, "refuse")
     text = lab.run("replay", lab.story(op("refuse")), "--attempts", 1, expect=1).stdout
-    assert "refuse gives 409 on old and 500 on new" in text
+    assert "refuse: new fails where old refuses (409, now 500)" in text
     assert "diverged:    outcome, state" in text
 
 
@@ -70,13 +70,13 @@ def test_check_does_not_blame_the_plan_alone_for_what_it_never_chose(lab):
     assert "the operation never was never tried: it was not possible, or time ran out first" in text
 
 
-def test_a_note_says_when_stories_end_at_an_accepted_difference_in_state(lab):
+def test_stories_go_on_past_ids_of_another_type_in_state(lab):
     script = "ids = []\ndef create(): ids.append('a' if new else 1)\ndef every(): return ids"
     keys = {"state": {"ids": {"send": "every"}}}
     lab.plan(script, "create", accept=[{"at": ".state.ids", "why": "ids are text now"}], **keys)
-    assert any(note.startswith("3 of 3 stories ended") for note in fuzz(lab, expect=0)["notes"])
+    accepting = fuzz(lab, expect=0)
     lab.plan(script, "create", compare=[{"at": ".state.ids", "alias": True}], **keys)
-    assert fuzz(lab, expect=0)["notes"] == []
+    assert (accepting["notes"], accepting["events"]) == ([], fuzz(lab, expect=0)["events"])
 
 
 def test_the_rule_that_is_suggested_for_error_pages_settles_them(lab):

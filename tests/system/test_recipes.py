@@ -51,7 +51,7 @@ def folder(tmp_path):
 
 
 def test_two_revisions_differ_and_bisect_names_the_commit(folder):
-    assert "take fails on new" in follow(steps(REVISIONS), folder, GIT)
+    assert "take: new refuses what old allows" in follow(steps(REVISIONS), folder, GIT)
     *bisecting, ending = steps(BISECT)
 
     said = follow(bisecting, folder, GIT)
@@ -70,7 +70,7 @@ def test_a_slow_service_is_started_seldom(folder):
     starts = folder / "starts"
     slow = {"START_SECONDS": "0.5", "START_LOG": str(starts)}
 
-    assert "take fails on new" in follow(steps(SLOW), folder, slow)
+    assert "take: new refuses what old allows" in follow(steps(SLOW), folder, slow)
 
     starts.unlink()
     assert "200 stories" in shell(

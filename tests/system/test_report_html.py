@@ -1,33 +1,11 @@
 """The HTML report, in a real browser."""
 
-import shutil
-
 import pytest
-from browser import Browser
-from harness import ordeal, read_json, wait_until, write_json
+from browser import NEEDS_CHROMIUM, render, shown
+from harness import ordeal, read_json, wait_until
 from nightly import AWKWARD, SEVEN, awkward_run, story_for, tally_plan
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp("profile"))
-    yield started
-    started.close()
-
-
-@pytest.fixture
-def page(chromium):
-    yield chromium
-    assert chromium.seen("Runtime.exceptionThrown") == []
-    assert chromium.seen("Log.entryAdded") == []
-    assert len(chromium.seen("Network.requestWillBeSent")) == 1
-
-
-def render(folder, result):
-    ordeal("report", write_json(folder / "result.json", result), "--html", folder / "report.html")
-    return folder / "report.html"
+pytestmark = NEEDS_CHROMIUM
 
 
 @pytest.fixture(scope="module")
@@ -42,13 +20,9 @@ def report(tmp_path_factory):
     return render(folder, result)
 
 
-def shown(page):
-    return page.each("#event")[0]
-
-
 def test_it_opens_at_the_first_mismatch(page, report):
     page.open(report.as_uri())
-    assert page.each("nav h3") == [".outcome.value with crash", ".outcome.value"]
+    assert [entry.split(":")[0] for entry in page.each("nav .cause")] == ["1add", "2reset"]
     assert page.each(".step.first[aria-current=true] code") == ["add n=7"]
     assert [line.strip() for line in page.each("#panes .mismatch")] == ['"value": 7', '"value": 8']
     assert page.each("#command") == [f"ordeal replay {report.parent}/story.json"]
@@ -73,7 +47,7 @@ def test_keys_and_mouse_step_through_events_and_findings(page, report):
     page.press("j")
     assert shown(page) == "reset"
     page.click("nav a")
-    assert shown(page) == "add n=7"
+    wait_until(lambda: shown(page) == "add n=7")
 
 
 def test_long_text_is_a_diff_with_the_change_marked(page, report, tmp_path):
@@ -106,9 +80,10 @@ def test_coverage_time_and_speed_have_their_places(page, report):
     assert page.each(".goal") == ["met3 stories", "unmetnot reached"]
     assert page.each("#grid tr", "[...one.cells].map((cell) => cell.textContent)") == [
         ["", "no fault", "crash"],
-        ["add", "2", "●–"],
+        ["(the fault itself)", "–", "1"],
+        ["add", "2", "1–"],
         ["read", "–", "1"],
-        ["reset", "●1", "–"],
+        ["reset", "21", "–"],
     ]
     assert len(page.each("#timeline circle")) == 2
     assert page.each("#speed .tag") == ["over"]
@@ -146,6 +121,6 @@ def test_awkward_text_stays_text(page, tmp_path):
     page.open((awkward_run(tmp_path) / "report.html").as_uri())
     assert page.each("img") == []
     assert len(page.each("script")) == 2
-    for place in ("nav h3", "#panes .new", "#logs .new", ".goal"):
+    for place in ("article .difference", "#panes .new", "#logs .new", ".goal"):
         assert AWKWARD[:45] in page.each(place)[0]
     assert str(2**70) in page.each("#panes .new")[0]

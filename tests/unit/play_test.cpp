@@ -96,7 +96,7 @@ TEST_F(Playing, AnEventIsTranslatedForOneSide) {
   EXPECT_THAT(heard(Role::new_side), ElementsAre("health [1]"));
 }
 
-TEST_F(Playing, AStoryGoesOnPastAnAcceptedOutcomeButNotPastAcceptedState) {
+TEST_F(Playing, AStoryGoesOnPastAnAcceptedOutcomeAndPastAcceptedState) {
   plan = bank_plan(R"({"state": {"total": {"send": "total"}},
     "accept": [{"in": "ping", "why": "meant"}, {"at": ".state.total", "why": "meant"}]})");
   stage = FakeStage({"stuck", "forgets"});
@@ -105,15 +105,17 @@ TEST_F(Playing, AStoryGoesOnPastAnAcceptedOutcomeButNotPastAcceptedState) {
   EXPECT_EQ(past.excused.size(), 1U);
   EXPECT_EQ(past.story.events.size(), 4U);
   const Trace forked = play(lose_money);
-  EXPECT_TRUE(forked.ended<Parted>());
-  EXPECT_EQ(forked.story.events.size(), 4U);
+  EXPECT_EQ(forked.story.events.size(), 5U);
+  EXPECT_TRUE(forked.ended<Completed>());
+  EXPECT_EQ(forked.excused.size(), 1U);
 }
 
 TEST_F(Playing, AKnownFindingExcusesOnlyStoriesThatHoldItsEvents) {
   stage = FakeStage({"stuck"});
   const Trace found = play(get_stuck);
   const auto knowing = [&](const Events& shape) {
-    const std::vector<KnownDifference> known{{"id", mismatches_of(found).at(0).signature, shape}};
+    const std::vector<KnownDifference> known{
+        KnownDifference::like(Excuse::Kind::known, "id", mismatches_of(found).at(0), shape)};
     return PlayOptions{.known = std::make_shared<std::vector<KnownDifference>>(known)};
   };
   EXPECT_THAT(mismatches_of(play(get_stuck, knowing(found.story.events))), IsEmpty());

@@ -30,6 +30,8 @@ class ScriptedRunner : public Runner {
   void wait_until(Deadline moment) override { now_ = std::max(now_, moment); }
   bool is_out_of_time() const override { return runs >= runs_in_time; }
   bool is_overdue() const override { return is_out_of_time(); }
+  std::optional<Duration> time_limit() const override { return limit; }
+  Duration start_time() const override { return start; }
   void say(const std::string& /*line*/, bool /*lasting*/) const override {}
 
   Trace play(const RunRequest& request, const Scene& scene) {
@@ -51,6 +53,8 @@ class ScriptedRunner : public Runner {
   size_t runs = 0;
   size_t runs_in_time = SIZE_MAX;
   size_t jobs = 1;
+  std::optional<Duration> limit;
+  Duration start{};
 
  private:
   Deadline now_;

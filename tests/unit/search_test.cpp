@@ -13,7 +13,7 @@ std::vector<Trace> search_bank(const Plan& plan, uint64_t first_seed, size_t sto
   std::vector<Trace> traces;
   for (uint64_t seed = first_seed; traces.size() < stories; ++seed) {
     const Trace& trace = traces.emplace_back(generate_story(plan, stage, seed, settings, knowledge));
-    knowledge.learn(trace.story.events, trace.circumstances, trace.experiences, false);
+    knowledge.learn(trace.story.events, trace.contexts, trace.experiences, false);
   }
   return traces;
 }

@@ -16,6 +16,13 @@ using Trouble = Scene::Trouble;
 Scene buggy() { return {{"limit"}}; }
 Scene buggy_one_run_in(size_t every, size_t run) { return run % every == every - 1 ? buggy() : Scene(); }
 
+// Runs of old alone are not counted, or every run of new could fall on the same beat.
+std::function<Scene(const RunRequest&, size_t)> buggy_one_time_in(size_t every) {
+  return [every, runs = size_t{0}](const RunRequest& request, size_t) mutable {
+    return request.options.only ? Scene() : buggy_one_run_in(every, runs++);
+  };
+}
+
 struct Decision {
   const char* when;
   std::function<Scene(const RunRequest&, size_t)> reruns;
@@ -31,7 +38,7 @@ TEST(Deciding, WhatTheRerunsShowGivesTheFate) {
   };
   const std::vector<Decision> table{
       {"it shows every time", always(buggy()), "confirmed", 1},
-      {"it shows one time in three", [](auto&, size_t run) { return buggy_one_run_in(3, run); }, "confirmed", 1},
+      {"it shows one time in three", buggy_one_time_in(3), "confirmed", 1},
       {"it never shows again", always({}), "not_reproduced", 0},
       {"one start fails", [](auto&, size_t run) { return run == 0 ? Scene{.trouble = Trouble::no_start} : buggy(); },
        "confirmed", 1},
@@ -168,7 +175,7 @@ TEST(Deciding, WhatWasTooRareToJudgeIsExcusedOnlyIfOldIsLaterSeenToDoIt) {
 
     desk.always({});
     desk.triage.take(desk.see(one_ping, answering(Role::old_side, olds_answer)).value());
-    desk.triage.reconsider();
+    desk.triage.finish();
     EXPECT_EQ(desk.result().exit_code(), olds_answer == std::string("slow") ? 0 : 3);
   }
 }
@@ -232,7 +239,7 @@ TEST(Deciding, AMismatchPastTheLimitOnFindingsIsCounted) {
 // What a first run leaves behind, in which the bug showed in one run out of `every`.
 MemoryArchive earlier_finding(size_t every) {
   Desk desk;
-  desk.runner.script = [every](const RunRequest&, size_t run) { return buggy_one_run_in(every, run); };
+  desk.runner.script = buggy_one_time_in(every);
   desk.triage.take(desk.see(big_deposit, buggy()).value());
   return desk.archive;
 }

@@ -28,8 +28,10 @@ class Common {
   explicit Common(CLI::App& command);
   // --attempts and --jobs.
   void add_effort();
+  void add_jobs();
   // --time and --fresh.
   void add_limits();
+  void add_time();
   void add_junit();
   void add_stories(StoriesRequest& request, bool several);
 

@@ -21,13 +21,21 @@ void Common::add_effort() {
   command_.add_option("--attempts", settings_.attempts, "Fresh runs of the final story (5)")
       ->type_name("N")
       ->check(whole_number(1, 10'000));
+  add_jobs();
+}
+
+void Common::add_jobs() {
   command_.add_option("--jobs", settings_.jobs, "Stories in flight (from the cores and their load)")
       ->type_name("N")
       ->check(whole_number(1, 1024));
 }
 
-void Common::add_limits() {
+void Common::add_time() {
   command_.add_option("--time", time_, "Bound the whole run, as in 30s, 10m or 8h")->type_name("D");
+}
+
+void Common::add_limits() {
+  add_time();
   command_.add_flag("--fresh", settings_.fresh, "New processes for every story, despite `wipe`");
 }
 

@@ -36,7 +36,9 @@ bool wants_colour(int descriptor) {
 }
 
 void show_progress(const std::string& line, bool lasting) {
-  constexpr Duration log_interval = std::chrono::seconds(60);
+  // A log gets its first lines soon, so that a slow start does not look like a hang, and later ones rarely.
+  constexpr Duration longest_log_interval = std::chrono::seconds(60);
+  static Duration log_interval = std::chrono::seconds(2);
   static const bool on_terminal = is_terminal(STDERR_FILENO);
   static Deadline next_log_line = deadline_in(log_interval);
   if (!lasting && on_terminal) {
@@ -45,6 +47,7 @@ void show_progress(const std::string& line, bool lasting) {
   } else if (lasting || Clock::now() >= next_log_line) {
     end_progress();
     std::fputs((printable(line, true) + "\n").c_str(), stderr);
+    if (!lasting) log_interval = std::min(2 * log_interval, longest_log_interval);
     next_log_line = deadline_in(log_interval);
   }
 }

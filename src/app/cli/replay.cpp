@@ -13,16 +13,19 @@ Action add_replay(CLI::App& app) {
   command.add_option("--side", *side, "Run one side alone against the story's `expect`")
       ->type_name("old|new")
       ->check(CLI::IsMember({"old", "new"}).description(""));
+  const auto trace = std::make_shared<bool>();
+  command.add_flag("--trace", *trace, "Print every request, reply, link call and duration");
   command.footer(R"(
 Examples:
   ordeal replay .ordeal/orders/findings/7f3a9c21/story.json
   ordeal replay .ordeal/orders --attempts 20
+  ordeal replay story.json --trace
   ordeal replay fixtures --side new)");
 
   return [=] {
     request->set = common->vars();
     const auto only = side->empty() ? std::nullopt : std::optional(*side == "old" ? Role::old_side : Role::new_side);
-    return common->print(run_replay(*request, only, common->settings()));
+    return common->print(run_replay(*request, {only, *trace}, common->settings()));
   };
 }
 

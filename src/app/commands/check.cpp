@@ -37,13 +37,24 @@ class Checkup {
     if (sample.first_mismatch() != nullptr || interfaces_differ(header))
       ledger_.note("old and new differ; `ordeal fuzz` will say how");
     note_blind_spots(sample);
-    if (const auto wiped = look_for_leaks(context_, ledger_, before, sample))
+    if (!has_time_for_leaks(cost)) {
+      ledger_.doubt("`--time` was too short to look for state that leaks between stories");
+    } else if (const auto wiped = look_for_leaks(context_, ledger_, before, sample)) {
       ledger_.set_cost({cost.start_seconds, to_seconds(*wiped)});
+    }
     try_everything();
     try_probes_of_new(sample.story);
   }
 
  private:
+  // What works and what does not is the more useful answer, and must not be crowded out.
+  bool has_time_for_leaks(const Cost& cost) const {
+    constexpr double share_of_leaks = 0.75;
+    const double needed = 2 * cost.start_seconds + 3 * cost.story_seconds + 1;
+    const std::optional<Duration> limit = session_.runner.time_limit();
+    return !limit || to_seconds(session_.runner.elapsed()) + needed <= share_of_leaks * to_seconds(*limit);
+  }
+
   bool interfaces_differ(const Story& header) {
     RunRequest request = whole_story_request(context_, header);
     request.options.interface_only = true;
@@ -68,7 +79,7 @@ class Checkup {
     }
   }
 
-  // Old against old, until everything has worked or a few seconds are up.
+  // Old against old, until everything has worked, or `--time` is up, or without that, a few seconds.
   void try_everything() {
     constexpr size_t least_stories = 10;
     constexpr size_t most_stories_cut_short = 50;
@@ -79,7 +90,7 @@ class Checkup {
       const bool has_failed = ledger_.has_doubts() || !ledger_.findings().empty();
       if (ended_stories == 0 && !has_failed && tally.stories < most_stories_cut_short) return false;
       if (tally.stories >= least_stories && tally.idle().empty()) return true;
-      return Clock::now() > (tally.untried().empty() ? enough : too_long);
+      return !session_.runner.time_limit() && Clock::now() > (tally.untried().empty() ? enough : too_long);
     };
     const SearchSettings settings{
         .story = {.length = plan_.length}, .self = can_run_old_twice(plan_), .has_seen_enough = has_seen_enough};

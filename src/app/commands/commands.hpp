@@ -25,7 +25,11 @@ struct StoriesRequest {
   std::string plan_file;  // empty: the one that each story names
   VarSettings set;
 };
-Result run_replay(const StoriesRequest& request, std::optional<Role> only, const RunSettings& settings);
+struct ReplayWay {
+  std::optional<Role> only;  // `--side`
+  bool trace = false;
+};
+Result run_replay(const StoriesRequest& request, ReplayWay way, const RunSettings& settings);
 Result run_record(const StoriesRequest& request, const RunSettings& settings);
 // `output` empty: NAME.min.json
 Result run_shrink(const StoriesRequest& request, std::string output, bool exact, const RunSettings& settings);

@@ -46,6 +46,7 @@ Result run_fuzz(FuzzRequest request, const RunSettings& settings) {
     // It comes first, so that `--time` bounds it too. One shard is enough to measure it.
     if (plan->performance && (!wanted.shard || wanted.shard->index == 0))
       measure_performance(context, session.ledger, header, std::move(timed_stories));
+    triage.time_share().count_as_search(triage.time_share().elapsed());
     review_earlier_findings(context, session.ledger, store, triage, header);
     search({session.runner, context, session.ledger, store, triage, knowledge}, wanted);
   });

@@ -107,11 +107,12 @@ class LeakSearch {
 RunRequest whole_story_request(const Context& context, Story story) {
   PlayOptions options = context.book.options_for(story);
   options.past_mismatches = options.keep = true;
-  return {context.plan, std::move(story), std::move(options)};
+  return {.plan = context.plan, .story = std::move(story), .options = std::move(options), .work = Work::search};
 }
 
 Trace play_whole(Context& context, const RunRequest& request) {
   Trace trace = context.runner.run(request);
+  if (trace.ended<Stopped>() != nullptr) throw RerunFailed("the run ended before the plan had been tried");
   if (const std::string why = trace.why_void(); !why.empty()) throw RerunFailed(why);
   return trace;
 }

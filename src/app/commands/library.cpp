@@ -38,7 +38,7 @@ Summary fuzz(const std::string& plan, const Options& options) {
 
 Summary replay(const std::string& story, const Options& options) {
   return summarise(options, [&](const RunSettings& settings, const VarSettings& set) {
-    return run_replay({{story}, "", set}, std::nullopt, settings);
+    return run_replay({{story}, "", set}, {}, settings);
   });
 }
 

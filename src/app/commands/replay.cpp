@@ -29,13 +29,12 @@ void check_has_expect(const std::vector<StoryFile>& files) {
 class ReplayCommand {
  public:
   // Throws BadInput.
-  ReplayCommand(Session& session, const std::vector<StoryFile>& files, const StoriesRequest& request,
-                std::optional<Role> only)
-      : session_(session), only_(only) {
+  ReplayCommand(Session& session, const std::vector<StoryFile>& files, const StoriesRequest& request, ReplayWay way)
+      : session_(session), only_(way.only), traces_(way.trace) {
     for (const StoryFile& file : files) {
       // What is learned from one story does not excuse the next.
-      items_.push_back({file, session.context_for(file.plan), describe_flags(request, only, file.plan->secrets)});
-      if (!file.plan->performance || only) continue;
+      items_.push_back({file, session.context_for(file.plan), describe_flags(request, only_, file.plan->secrets)});
+      if (!file.plan->performance || only_) continue;
       const auto [timed, is_first] = timed_stories_.try_emplace(file.plan.get());
       if (is_first) timed->second = read_budget_stories(*file.plan);
       if (file.plan->performance->story_files.empty()) timed->second.push_back(file.story);
@@ -87,10 +86,12 @@ class ReplayCommand {
     std::vector<Part> parts;
     for (Item& item : items) {
       const auto add = [&](bool is_interface) {
-        parts.push_back(
-            {item,
-             {item.context, session_.ledger, item.file.story, {item.file.file, only_, is_interface, item.flags}},
-             is_interface});
+        parts.push_back({item,
+                         {item.context,
+                          session_.ledger,
+                          item.file.story,
+                          {item.file.file, only_, is_interface, item.flags, traces_}},
+                         is_interface});
       };
       if (wants_interface(item.file) && interfaces_.try_emplace(programs_of(item.file)).second) add(true);
       add(false);
@@ -128,6 +129,7 @@ class ReplayCommand {
 
   Session& session_;
   std::optional<Role> only_;
+  bool traces_;
   std::vector<Item> items_;
   std::map<const Plan*, std::vector<Story>> timed_stories_;
   std::map<Programs, Replayed> interfaces_;
@@ -135,15 +137,15 @@ class ReplayCommand {
 
 }  // namespace
 
-Result run_replay(const StoriesRequest& request, std::optional<Role> only, const RunSettings& settings) {
+Result run_replay(const StoriesRequest& request, ReplayWay way, const RunSettings& settings) {
   const std::vector<StoryFile> files = read_stories(request.paths, request.plan_file, request.set);
-  if (only) check_has_expect(files);
+  if (way.only) check_has_expect(files);
   Session session({.command = "replay",
                    .plan = files.front().plan->name,
                    .seed = files.size() == 1 ? std::optional(files.front().story.seed) : std::nullopt},
                   settings,
                   std::ranges::any_of(files, [](const StoryFile& file) { return file.plan->needs_one_job(); }));
-  ReplayCommand command(session, files, request, only);
+  ReplayCommand command(session, files, request, way);
   session.guard([&] { command.run(); });
   return session.finish();
 }

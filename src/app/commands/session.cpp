@@ -28,6 +28,7 @@ bool Session::guard(const std::function<void()>& work) {
 Result Session::finish() {
   runner.workers().abort_all();
   for (const std::string& remark : runner.workers().take_remarks()) ledger.note(remark);
+  ledger.set_time(runner.work_times());
   return ledger.result(runner.is_interrupted() ? Ledger::Standing::interrupted : Ledger::Standing::finished,
                        to_seconds(runner.elapsed()));
 }

@@ -1,6 +1,7 @@
 #include "commands/commands.hpp"
 #include "plan/slices.hpp"
 #include "triage/findings.hpp"
+#include "triage/requirements.hpp"
 
 namespace ordeal {
 namespace {
@@ -53,21 +54,19 @@ class ShrinkCommand {
       inquiry.story = story_;
       inquiry.is_first_look = true;
       conclusion.confirmation = confirm(context_, inquiry);
+      inquiry.is_first_look = false;
       inquiry.story = without_expectations(story_, conclusion.confirmation.mismatch.step);
       if (conclusion.confirmation.is_reproduced()) conclusion = shrink(inquiry);
     }
     if (!shows_nothing() || !context_.plan->interface) return conclusion;
-    Conclusion interface = shrink({.story = story_.with_events({}), .interface_only = true});
+    Conclusion interface =
+        shrink({.story = story_.with_events({}), .attempts = context_.attempts, .interface_only = true});
     return ticket_ ? interface : conclusion;
   }
 
   Conclusion shrink(const Inquiry& inquiry) {
     Investigation investigation{inquiry};
-    investigation.on_first_look = [&](const Confirmation& first) {
-      ticket_ = session_.ledger.open(first.mismatch);
-      count(first.trace);
-      session_.runner.confirm_despite_one_signal();
-    };
+
     // Written as it improves, so that even SIGKILL leaves the best story so far.
     const auto save_draft = [&](const Events& events) {
       Story draft = story_.with_events(renumber(*context_.plan, events));
@@ -76,7 +75,12 @@ class ShrinkCommand {
       write_story(output_, draft, *context_.plan);
       has_written_draft_ = fs::is_regular_file(output_);
     };
-    investigation.shrink = ShrinkSettings{.exact = exact_, .on_better = save_draft};
+    investigation.prepare_to_shrink = [&](const Confirmation& first) {
+      ticket_ = session_.ledger.open(first.mismatch);
+      count(first.trace);
+      session_.runner.confirm_despite_one_signal();
+      return ShrinkSettings{.exact = exact_, .on_better = save_draft};
+    };
     return investigate(context_, investigation);
   }
 
@@ -88,7 +92,9 @@ class ShrinkCommand {
   Finding save(const Conclusion& conclusion) {
     Finding finding = make_finding(context_, conclusion.confirmation);
     if (!conclusion.confirmation.is_reproduced()) return finding;
-    write_story(output_, make_reproducer(context_, conclusion.confirmation, conclusion.minimal), *context_.plan);
+    Story story = make_reproducer(context_, conclusion.confirmation, conclusion.minimal);
+    add_requirements(context_, story);
+    write_story(output_, story, *context_.plan);
     finding.story_file = output_;
     finding.original_length = std::max(story_.events.size(), finding.length);
     finding.minimal = conclusion.minimal;

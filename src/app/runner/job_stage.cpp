@@ -55,6 +55,10 @@ Trace JobStage::run(const RunRequest& request, std::vector<std::string>& remarks
   } catch (const std::exception& failure) {
     broken_off.end = end_by_exception(failure, plan_->secrets);
   }
+  if (request.story.earlier.empty()) {
+    broken_off.start_time = stage_->opening_time();
+    broken_off.reused_processes = !stage_->served().empty();
+  }
   stage_->discard();
   return broken_off;
 }

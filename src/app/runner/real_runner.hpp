@@ -29,6 +29,9 @@ class RealRunner : public Runner {
   void wait_until(Deadline moment) override;
   bool is_out_of_time() const override;
   bool is_overdue() const override;
+  std::optional<Duration> time_limit() const override { return settings_.time; }
+  Duration start_time() const override { return workers_.start_time(); }
+  WorkTimes work_times() const override { return workers_.times(); }
   void say(const std::string& line, bool lasting) const override;
 
   // For the search, which keeps stories in flight while it deals with others.
@@ -42,12 +45,18 @@ class RealRunner : public Runner {
 
  private:
   int interruptions() const { return settings_.interruptions != nullptr ? settings_.interruptions->load() : 0; }
-  bool must_stop_confirming() const { return interruptions() >= signals_to_stop_; }
+  // When `--time` ends or the first signal came, and when even confirming has to stop after that.
+  Deadline end_of_time() const;
+  Deadline end_of_grace() const;
+  bool must_stop_confirming() const;
   void wait_until_alone();
+  void show_progress() const;
 
   RunSettings settings_;
   Deadline began_ = Clock::now();
   int signals_to_stop_ = 1;
+  mutable std::optional<Deadline> interrupted_at_;
+  mutable std::string doing_ = "starting old and new";
   Pace pace_;
   Workers workers_;
 };

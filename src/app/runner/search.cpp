@@ -49,6 +49,11 @@ class Search {
     for (start_more(); !in_flight_.empty(); start_more()) {
       runner_.workers().wait_for_news(seen, 50ms);
       take_finished();
+      if (!must_stop())
+        let_triage_work([&] {
+          while (parts_.triage.work_if_due()) {
+          }
+        });
       if (must_stop()) {
         stop_ = true;
         abort_at = abort_at.value_or(deadline_in(parts_.triage.has_enough() ? 0ms : time_to_stop));
@@ -59,11 +64,12 @@ class Search {
       checkpoint_if_due();
     }
     if (settings_.on_checkpoint) settings_.on_checkpoint(parts_.knowledge);
-    parts_.triage.reconsider();
+    const Duration searching = searching_time();
+    parts_.triage.finish();
     account_.close({.is_unfinished_shard = settings_.shard && runner_.is_interrupted(),
                     .was_timed_out = runner_.is_out_of_time(),
                     .is_whole_search = stride() == 1 && !settings_.has_seen_enough,
-                    .searching = searching_time(),
+                    .searching = searching,
                     .in_all = runner_.elapsed()});
   }
 
@@ -106,7 +112,7 @@ class Search {
   void start(RunRequest request, bool is_second_try) {
     const PlayOptions current = parts_.context.book.options_for(request.story);
     request.options.learned = current.learned;
-    request.options.known = current.known;
+    request.options.known = parts_.triage.known_to_search();
     request.options.compares_start = account_.may_never_start(request.story);
     request.options.stop = &stop_;
     std::future<Trace> trace = runner_.workers().start(request);
@@ -117,7 +123,8 @@ class Search {
     return {.plan = parts_.context.plan,
             .story = story_header(plan_, settings_, index),
             .options = {.interface_only = true},
-            .fresh = parts_.context.always_fresh};
+            .fresh = parts_.context.always_fresh,
+            .work = Work::search};
   }
 
   RunRequest story_request(size_t index) {
@@ -169,13 +176,21 @@ class Search {
     std::vector<Sighting> sightings = account_.take_sightings();
     if (sightings.empty() && with_claims.empty()) return;
 
-    // The other jobs go on meanwhile, but only with the stories that they have.
+    let_triage_work([&] {
+      for (Sighting& sighting : sightings) parts_.triage.take(std::move(sighting));
+      for (const auto& [trace, found_after] : with_claims) parts_.triage.audit(trace, found_after);
+    });
+  }
+
+  // The other jobs go on meanwhile, but only with the stories that they have.
+  void let_triage_work(const std::function<void()>& work) {
     const Deadline began = Clock::now();
-    for (Sighting& sighting : sightings) parts_.triage.take(std::move(sighting));
-    for (const auto& [trace, found_after] : with_claims) parts_.triage.audit(trace, found_after);
-    triage_time_ += Clock::now() - began;
-    // Most claims need no run, and the pace must go on being measured.
-    if (!sightings.empty() || Clock::now() - began > between_progress_lines) runner_.pace().resume();
+    parts_.triage.time_share().count_as_search(began - resumed_);
+    work();
+    resumed_ = Clock::now();
+    triage_time_ += resumed_ - began;
+    // Mostly it needs no run, and the pace must go on being measured.
+    if (resumed_ - began > between_progress_lines) runner_.pace().resume();
   }
 
   void learn_from(const Trace& trace) {
@@ -183,18 +198,20 @@ class Search {
     if (!trace.reused_processes) last_start_time_ = trace.start_time;
     const auto* parted = trace.ended<Parted>();
     const bool hit_known = parted != nullptr && parted->cause == Parted::Cause::excused_difference;
-    if (settings_.feedback)
-      parts_.knowledge.learn(trace.story.events, trace.circumstances, trace.experiences, hit_known);
+    if (settings_.feedback) parts_.knowledge.learn(trace.story.events, trace.contexts, trace.experiences, hit_known);
   }
 
   void show_progress() {
     if (Clock::now() < next_progress_) return;
     next_progress_ = deadline_in(between_progress_lines);
     const Tally& tally = parts_.ledger.tally();
-    runner_.say(fmt::format("{:.0f} s, {}, {}, {}, {}", to_seconds(runner_.elapsed()),
-                            count_of(tally.stories, "story", "stories"), count_of(tally.events, "event"),
-                            count_of(parts_.ledger.findings().size(), "finding"), count_of(runner_.width(), "job")),
-                false);
+    if (tally.stories == 0) return runner_.say("starting old and new, and playing the first story", false);
+    const size_t waiting = parts_.triage.waiting();
+    runner_.say(
+        fmt::format("{}, {}, {}{}, {}", count_of(tally.stories, "story", "stories"), count_of(tally.events, "event"),
+                    count_of(parts_.ledger.findings().size(), "finding"),
+                    waiting > 0 ? fmt::format(", {} provisional", waiting) : "", count_of(runner_.width(), "job")),
+        false);
   }
 
   void checkpoint_if_due() {
@@ -217,6 +234,7 @@ class Search {
 
   const Deadline began_ = Clock::now();
   Duration triage_time_{};
+  Deadline resumed_ = began_;
   Duration last_start_time_{};
   Duration cold_start_time_{};
   Deadline next_progress_;

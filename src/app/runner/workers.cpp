@@ -64,6 +64,7 @@ void Workers::serve(Worker& worker, bool may_overlap) {
     worker.given.reset();
     lock.unlock();
 
+    const Deadline began = Clock::now();
     Trace trace;
     std::vector<std::string> remarks;
     try {
@@ -75,6 +76,7 @@ void Workers::serve(Worker& worker, bool may_overlap) {
 
     lock.lock();
     remarks_.insert(remarks.begin(), remarks.end());
+    count_time(queued.request, trace, Clock::now() - began);
     // It is free before its result is seen, so that the next story comes to this thread and its processes.
     if (queue_.empty()) {
       idle_.push_back(&worker);
@@ -88,6 +90,31 @@ void Workers::serve(Worker& worker, bool may_overlap) {
     news_.notify_all();
   }
   lock.unlock();
+}
+
+void Workers::count_time(const RunRequest& request, const Trace& trace, Duration took) {
+  const auto add = [&](Work work, Duration duration) { times_.at(static_cast<size_t>(work)) += to_seconds(duration); };
+  add(trace.reused_processes ? Work::wipe : Work::start, trace.start_time);
+  add(request.work, took - trace.start_time);
+  // A pair that was started ahead is there at once, and says nothing of how long that takes.
+  if (!trace.reused_processes && trace.why_void().empty())
+    start_time_ = std::max(trace.start_time, start_time_ * 3 / 4);
+  if (request.work == Work::confirm) attempt_time_ = std::max(took, attempt_time_ * 3 / 4);
+}
+
+WorkTimes Workers::times() const {
+  const std::scoped_lock lock(mutex_);
+  return times_;
+}
+
+Duration Workers::start_time() const {
+  const std::scoped_lock lock(mutex_);
+  return start_time_;
+}
+
+Duration Workers::attempt_time() const {
+  const std::scoped_lock lock(mutex_);
+  return std::max(start_time_, attempt_time_);
 }
 
 void Workers::abort_all() {

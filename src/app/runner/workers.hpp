@@ -28,6 +28,10 @@ class Workers {
   // Waits until another story has ended, or for so long. `seen` counts those that the caller knows have.
   void wait_for_news(size_t& seen, Duration longest);
   bool is_idle();
+  WorkTimes times() const;
+  // Of late: how long fresh processes took to start, and how long a run that confirms took in all.
+  Duration start_time() const;
+  Duration attempt_time() const;
   // What the sides could not do of what was asked, each once.
   std::set<std::string> take_remarks();
 
@@ -44,12 +48,16 @@ class Workers {
   };
 
   void add_worker();
+  void count_time(const RunRequest& request, const Trace& trace, Duration took);
   void serve(Worker& worker, bool may_overlap);
 
   size_t most_;
   PreparedFolders prepared_;
   std::set<std::string> remarks_;
-  std::mutex mutex_;
+  WorkTimes times_{};
+  Duration start_time_{};
+  Duration attempt_time_{};
+  mutable std::mutex mutex_;
   std::condition_variable news_;
   std::deque<Queued> queue_;
   std::list<Worker> workers_;

@@ -9,9 +9,21 @@ namespace ordeal {
 fs::path accepted_file(const fs::path& plan_file);
 std::vector<AcceptedFinding> read_accepted(const Plan& plan);
 
-// `finding` is a story file, a finding's folder, or an id to look for under `out`. Gives its id.
-std::string accept_finding(const std::string& plan_file, const std::string& finding, const std::string& why,
-                           const std::string& out);
+struct AcceptRequest {
+  std::string plan_file;
+  // Each is a story file, a finding's folder, or the id of a finding, of a group or of an entry that is there already.
+  std::vector<std::string> findings;
+  std::string why;
+  std::string out;  // where to look for ids; empty: .ordeal/PLAN_NAME
+};
+
+struct NewlyAccepted {
+  std::string id;
+  std::vector<std::string> covers;  // in plain words
+};
+
+// It writes all of them or none.
+std::vector<NewlyAccepted> accept_findings(const AcceptRequest& request);
 
 fs::path default_out(const Plan& plan);
 

@@ -74,11 +74,11 @@ void salvage(Result& result, const fs::path& folder) {
   const auto is_listed = [&](const Finding& one) {
     const auto is_same = [&](const auto& held) { return held.id == one.id || held.story_file == one.story_file; };
     return std::ranges::any_of(result.findings, is_same) || std::ranges::any_of(result.unconfirmed, is_same) ||
-           std::ranges::any_of(result.fixed, is_same) ||
+           std::ranges::any_of(result.provisional, is_same) || std::ranges::any_of(result.fixed, is_same) ||
            std::ranges::count(result.accepted, one.id, &Acceptance::id) > 0;
   };
   for (const auto& [shelf, list] :
-       {std::pair("findings", &result.findings), std::pair("pending", &result.unconfirmed)}) {
+       {std::pair("findings", &result.findings), std::pair("pending", &result.provisional)}) {
     for (const fs::path& file : files_matching(folder / shelf, "*/story.json")) {
       if (auto finding = finding_from_story(file); finding && !is_listed(*finding))
         list->push_back(std::move(*finding));
@@ -90,7 +90,7 @@ Result read_output_folder(const fs::path& folder) {
   Result result = is_present(folder / "result.json")
                       ? read_result_file(folder / "result.json")
                       : Result{.interrupted = true, .doubts = {"the run did not finish, and left no result.json"}};
-  for (auto* findings : {&result.findings, &result.unconfirmed}) {
+  for (auto* findings : {&result.findings, &result.unconfirmed, &result.provisional}) {
     for (Finding& finding : *findings) relocate(finding.story_file, folder);
   }
   for (Replayed& fixed : result.fixed) relocate(fixed.story_file, folder);

@@ -18,6 +18,19 @@ void refuse_later_formats(const fs::path& folder) {
 
 }  // namespace
 
+std::map<std::string, std::string> read_groups(const fs::path& folder) {
+  constexpr size_t largest_result = size_t{1} << 30U;
+  const Json result = parse_json(read_file(folder / "result.json", largest_result).value_or("")).value_or(Json());
+  std::map<std::string, std::string> groups;
+  for (const char* list : {"findings", "fixed"}) {
+    for (const Json& entry : member_or_null(result, list)) {
+      if (const Json* group = member(entry, "group"))
+        groups[to_plain_text(member_or_null(entry, "id"))] = to_plain_text(*group);
+    }
+  }
+  return groups;
+}
+
 Store::Store(fs::path folder, const Plan& plan) : folder_(std::move(folder)), plan_(plan) {
   try {
     make_folder(folder_);
@@ -27,6 +40,7 @@ Store::Store(fs::path folder, const Plan& plan) : folder_(std::move(folder)), pl
   }
   if (!lock_) throw BadInput(fmt::format("another run is using {}", folder_.string()), "give each run its own --out");
   refuse_later_formats(folder_);
+  earlier_groups_ = read_groups(folder_);
   // What a killed run was in the middle of writing.
   for (const fs::path& draft : files_matching(folder_, "**/.*.draft[0-9]*")) fs::remove(draft);
 }
@@ -61,6 +75,7 @@ std::vector<Archive::Entry> Store::load(Shelf shelf) const {
   std::vector<Entry> all;
   for (const fs::path& file : files_matching(place(shelf), "*/story.json")) {
     Entry& one = all.emplace_back(Entry{file.parent_path().filename(), file});
+    if (earlier_groups_.contains(one.id)) one.group = earlier_groups_.at(one.id);
     try {
       one.story = adopt_story(file, read_document(file).value(), plan_);
       const fs::path original = file.parent_path() / "original.json";

@@ -31,6 +31,10 @@ class Store : public Archive {
   fs::path folder_;
   const Plan& plan_;
   Descriptor lock_;
+  std::map<std::string, std::string> earlier_groups_;
 };
+
+// By the id of each finding that the folder's result lists, fixed ones too. Empty if there is no result to be read.
+std::map<std::string, std::string> read_groups(const fs::path& folder);
 
 }  // namespace ordeal

@@ -1,5 +1,7 @@
 #include "compare/allowance.hpp"
 
+#include "changes/extra_items.hpp"
+
 #include <fmt/format.h>
 
 #include "compare/shapes.hpp"
@@ -24,13 +26,6 @@ Json column_of(const Json& items, const std::string& key) {
   Json column = Json::array();
   for (const Json& item : items) column.push_back(member_or_null(item, key));
   return column;
-}
-
-Json route_of_call(const Json& call) {
-  if (const Json* method = member(call, "method"))
-    return fmt::format("{} {}", to_plain_text(*method), to_plain_text(member_or_null(call, "path")));
-  if (const Json* event = member(call, "event")) return *event;
-  return call.is_array() && !call.empty() ? call.front() : call;
 }
 
 std::string EnvelopeCheck::hold(Deviation& deviation, const RuleCursor& rules, bool commit) {

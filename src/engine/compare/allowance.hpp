@@ -47,7 +47,4 @@ class EnvelopeCheck {
 // What each item of a list has under that key.
 Json column_of(const Json& items, const std::string& key);
 
-// What tells a call from calls of another purpose: its method and path, or its command.
-Json route_of_call(const Json& call);
-
 }  // namespace ordeal

@@ -71,9 +71,16 @@ std::vector<Mismatch> Comparer::compare_as(const Step& step, PerSide<const Obser
 }
 
 std::vector<Mismatch> Comparer::compare(const Step& step) {
-  constexpr size_t most_mismatches = 1000;
-  return compare_as(step, both_observations(step),
-                    {.limit = most_mismatches, .clocks = clocks_between(step, step), .deviations = &deviations_});
+  // When the step is compared once more, its ids are paired already, and would be no news.
+  std::vector<Deviation> paired;
+  if (past_ != LookPast()) std::ranges::copy_if(deviations_, std::back_inserter(paired), &Deviation::is_uuid);
+  std::vector<Mismatch> mismatches = compare_as(step, both_observations(step),
+                                                {.limit = past_.most_mismatches,
+                                                 .clocks = clocks_between(step, step),
+                                                 .deviations = &deviations_,
+                                                 .past = past_.places.empty() ? nullptr : &past_.places});
+  std::ranges::move(paired, std::back_inserter(deviations_));
+  return mismatches;
 }
 
 std::vector<Mismatch> Comparer::compare_runs(const Step& first, const Step& second) {

@@ -8,6 +8,14 @@ namespace ordeal {
 
 Clocks clocks_between(const Step& first, const Step& second);
 
+// Differences that would hide others, and are excused, so that the comparison has to get past them.
+struct LookPast {
+  std::set<Path> places;  // of statuses, which hide their bodies, and of lists, whose lengths hide their items
+  size_t most_mismatches = 1000;
+
+  bool operator==(const LookPast&) const = default;
+};
+
 // Compares the steps of one story, in order: it remembers which ids are partners. A copy can try a step out.
 class Comparer {
  public:
@@ -17,6 +25,9 @@ class Comparer {
   Comparer for_shown_values() const;
 
   std::vector<Mismatch> compare(const Step& step);
+  // For `compare`, from now on.
+  void look_past(LookPast past) { past_ = std::move(past); }
+  const LookPast& looks_past() const { return past_; }
   // The parts in which the latest `compare` really compared something.
   ContractSet compared() const { return compared_; }
   // What the rules excused in it.
@@ -47,6 +58,7 @@ class Comparer {
   const Rules* learned_;
   const Json* vars_;
   Lens lens_;
+  LookPast past_;
   ContractSet compared_;
   std::vector<Deviation> deviations_;
   PerSide<std::optional<Lens>> expect_lenses_;

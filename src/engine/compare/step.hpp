@@ -34,7 +34,7 @@ struct Step {
   PerSide<Role> programs{Role::old_side, Role::new_side};  // that the sides run
 
   const Fault* started_fault = nullptr;
-  Duration took{};  // an operation, on the leading side
+
   // On the story's clock: when the step was observed, how long after the start, and the longest that a start or an
   // event has taken so far, which is how far the sides can be out of step.
   WallTime time;

@@ -4,7 +4,9 @@
 
 #include <ranges>
 
+#include "changes/alignment.hpp"
 #include "compare/allowance.hpp"
+#include "compare/deciding_parts.hpp"
 #include "compare/literal.hpp"
 #include "compare/matching.hpp"
 #include "compare/messages.hpp"
@@ -21,15 +23,6 @@ namespace {
 
 using Action = Rule::Action;
 using Pair = PerSide<const Json*>;
-
-// For a signature. It reads the keys, since a `view` or an `expect` may have written them and not a driver.
-std::string written_kind(const Json& reply) {
-  if (is_written_as_failure(reply)) return string_of(reply.front());
-  if (const Json* status = member(reply, "status")) return to_plain_text(*status);
-  if (const Json* exit = member(reply, "exit")) return "exit " + to_plain_text(*exit);
-  if (const Json* type = member(member_or_null(reply, "error"), "type")) return to_plain_text(*type);
-  return "ok";
-}
 
 class Walker {
  public:
@@ -67,6 +60,8 @@ class Walker {
     return {member(*values.old_side, key), member(*values.new_side, key)};
   }
   bool is_full() const { return found_ >= options_.limit; }
+
+  bool is_looked_past() const { return options_.past != nullptr && options_.past->contains(path()); }
 
   bool takes_notes() const { return options_.deviations != nullptr && !on_trial_; }
   bool notes_everything() const { return takes_notes() && options_.against == Against::another_run; }
@@ -146,6 +141,7 @@ class Walker {
     const Json& old_value = *values.old_side;
     const Json& new_value = *values.new_side;
     if (is_full() || (options_.is_expect() && old_value.is_string() && string_of(old_value) == ignored_label)) return;
+    if (!old_value.is_array() && is_looked_past()) return;
     const bool same_type = type_name(old_value) == type_name(new_value);
     if (const Rule* ignore = rules.find(Action::ignore)) {
       return ignore->keep_type && !same_type ? report(values, {}) : note_excused(*ignore, values);
@@ -226,47 +222,22 @@ class Walker {
     return trail_.size() == (grouped ? 2 : 1);
   }
 
-  // The failure, status, exit code or error type. If that differs, the rest of the reply is bound to.
+  void compare_part(Pair holders, const RuleCursor& rules, std::span<const PathStep> part) {
+    if (part.empty()) return compare_or_report_absence(holders, rules);
+    const auto& key = std::get<std::string>(part.front());
+    const Descent descent(*this, key);
+    compare_part(at_key(holders, key), rules.at_key(key), part.subspan(1));
+  }
+
+  // Gives whether nothing else in the replies is to be compared.
   bool differ_decisively(Pair replies, const RuleCursor& rules) {
     const size_t before = differences.size();
     const size_t noted_before = takes_notes() ? options_.deviations->size() : 0;
-    const auto check = [&](Pair holders, std::string_view key, const RuleCursor& outer) {
-      const Descent descent(*this, key);
-      if (differences.size() == before) compare_or_report_absence(at_key(holders, key), outer.at_key(key));
-    };
-    const PerSide<bool> failed{is_written_as_failure(*replies.old_side), is_written_as_failure(*replies.new_side)};
-    if (failed.old_side || failed.new_side) {
-      const Rule* ignore = rules.at_key("failure").find(Action::ignore);
-      if (ignore == nullptr) check(replies, "failure", rules);
-      // A user's own data may hold that key beside others, and those must still be compared.
-      const bool has_more = replies.old_side->size() > 1 || replies.new_side->size() > 1;
-      const bool is_all = (failed.old_side && failed.new_side && !has_more) ||
-                          rules.at_key("failure").find(Action::ignore_presence) != nullptr;
-      if (!options_.is_expect() && differences.size() == before && (ignore != nullptr || is_all)) return true;
-      // Of two failures, one may have got as far as a status.
-      if (failed.old_side && failed.new_side) check(replies, "status", rules);
+    const DecidingParts parts = deciding_parts(replies, rules, {section_ == Contract::outcome, options_.is_expect()});
+    for (const Path& part : parts.in_order) {
+      if (differences.size() == before) compare_part(replies, rules, part);
     }
-    // A probe's value may be the user's own data, where such keys mean nothing special.
-    const Json& old_reply = *replies.old_side;
-    const bool is_reply =
-        trail_.front().key == "outcome" || member(old_reply, "headers") != nullptr ||
-        member(old_reply, "stderr") != nullptr ||
-        (old_reply.size() == 1 && (member(old_reply, "value") != nullptr || member(old_reply, "error") != nullptr));
-    if (!is_reply && differences.size() == before) return false;
-    for (const char* key : {"status", "exit"}) {
-      const Pair codes = at_key(replies, key);
-      if (codes.old_side != nullptr && codes.new_side != nullptr && is_number(*codes.old_side))
-        check(replies, key, rules);
-    }
-    const Pair errors = at_key(replies, "error");
-    if (errors.old_side == nullptr || errors.new_side == nullptr) {
-      check(replies, "error", rules);
-    } else if (const RuleCursor inner = rules.at_key("error");
-               inner.find(Action::ignore) == nullptr && inner.find(Action::ignore_presence) == nullptr) {
-      const Descent descent(*this, "error");
-      check(errors, "type", inner);
-    }
-    if (differences.size() == before) return false;
+    if (differences.size() == before) return parts.are_all;
     if (takes_notes()) options_.deviations->resize(noted_before);
     judge_kinds(replies, rules);
     return true;
@@ -446,7 +417,8 @@ class Walker {
       return size;
     };
     const size_t size = counted_size(*lists.old_side);
-    if (size != counted_size(*lists.new_side)) return report(lists, rules, background.why_not);
+    if (const PerSide sizes{size, counted_size(*lists.new_side)}; size != sizes.new_side)
+      return is_looked_past() ? compare_shared_items(lists, rules, sizes) : report(lists, rules, background.why_not);
     // Where the length is chance, so is which items there are, also if the lengths happen to be equal.
     if (rules.find_envelope(Envelope::Kind::length) != nullptr) {
       Walker trial = on_trial();
@@ -468,6 +440,29 @@ class Walker {
     for (const Role role : both_roles) orders[role] = lens_.items_in_order(role, *lists[role], rules);
     if (!same_value(*orders.old_side, *orders.new_side))
       note({Envelope::Kind::order, {}, std::move(orders), {}, unordered, true});
+  }
+
+  // Each item of the shorter list against its partner in the longer.
+  void compare_shared_items(Pair lists, const RuleCursor& rules, PerSide<size_t> sizes) {
+    const Rule* unordered = rules.find(Action::unordered);
+    if (unordered == nullptr) unordered = envelopes_.rule_for_order(lists, rules);
+    const size_t group = unordered != nullptr ? unordered->group : 1;
+    const auto places = [&](size_t in_shorter, size_t in_longer) {
+      return sizes.old_side < sizes.new_side ? PerSide{in_shorter * group, in_longer * group}
+                                             : PerSide{in_longer * group, in_shorter * group};
+    };
+    const auto [shorter, longer] = std::minmax(sizes.old_side, sizes.new_side);
+    const auto align = unordered != nullptr ? align_in_any_order : align_in_order;
+    const std::vector<size_t> partners = align(shorter / group, longer / group, [&](size_t at, size_t partner) {
+      return count_differences(lists, rules, places(at, partner), group);
+    });
+    for (size_t at = 0; at < partners.size(); ++at) compare_items(lists, rules, places(at, partners[at]), group);
+  }
+
+  size_t count_differences(Pair lists, const RuleCursor& rules, PerSide<size_t> from, size_t count) const {
+    Walker trial = on_trial();
+    trial.compare_items(lists, rules, from, count);
+    return trial.found_;
   }
 
   void compare_items(Pair lists, const RuleCursor& rules, PerSide<size_t> from, size_t count) {
@@ -500,11 +495,8 @@ class Walker {
     if (count <= 1 || count > most_matched_by_likeness) return items.new_side;
     std::vector<std::vector<size_t>> distances(count);
     for (size_t row = 0; row < count; ++row) {
-      for (const size_t candidate : items.new_side) {
-        Walker trial = on_trial();
-        trial.compare_items(lists, rules, {items.old_side[row], candidate}, group);
-        distances[row].push_back(trial.found_);
-      }
+      for (const size_t candidate : items.new_side)
+        distances[row].push_back(count_differences(lists, rules, {items.old_side[row], candidate}, group));
     }
     std::vector<size_t> partners = closest_matching(distances);
     for (size_t& partner : partners) partner = items.new_side[partner];

@@ -28,6 +28,7 @@ struct WalkOptions {
   ContractSet* compared = nullptr;
   // If not null, it gets what the rules excuse. Against another run it gets all that they do not excuse, too.
   std::vector<Deviation>* deviations = nullptr;
+  const std::set<Path>* past = nullptr;  // see LookPast
 
   bool is_expect() const { return against == Against::expect; }
 };

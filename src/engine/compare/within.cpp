@@ -24,7 +24,7 @@ std::string describe_range(const Range& range) {
   return range.from == range.to ? fmt::format("{}", range.from) : fmt::format("{} to {}", range.from, range.to);
 }
 
-std::string describe_seconds(double seconds) {
+std::string describe_time_gap(double seconds) {
   constexpr double minute = 60;
   constexpr double hour = 60 * minute;
   if (seconds >= 2 * hour) return fmt::format("{:.0f} hours", seconds / hour);
@@ -102,7 +102,7 @@ std::string why_times_differ(const Envelope& envelope, const PerSide<WrittenTime
   if (against == Against::expect) return {};
   const double gap = times.new_side.after(times.old_side.seconds + clocks.now.new_side - clocks.now.old_side);
   if (std::abs(gap) <= slack) return {};
-  return fmt::format("it is {} {} than old's", describe_seconds(std::abs(gap)), gap > 0 ? "later" : "earlier");
+  return fmt::format("it is {} {} than old's", describe_time_gap(std::abs(gap)), gap > 0 ? "later" : "earlier");
 }
 
 std::string why_past_limits(const Envelope& envelope, const Json& value) {

@@ -2,8 +2,7 @@
 
 #include <variant>
 
-#include "compare/aliases.hpp"
-#include "compare/step.hpp"
+#include "compare/comparer.hpp"
 #include "core/mismatch.hpp"
 #include "play/side.hpp"
 
@@ -18,6 +17,7 @@ struct JudgedStep {
   std::shared_ptr<const Rules> learned;
   bool has_forked = false;  // see Deviation
   Aliases paired_before;
+  LookPast looked_past;
 };
 
 // Every event was played, and nothing differed that is not excused.
@@ -29,7 +29,7 @@ struct Mismatched {
   std::shared_ptr<const JudgedStep> step;  // null where a side did not start
 };
 
-// The sides are in different states by right, so nothing after this could be compared.
+// By right, one side has done what the other has not, so nothing after this could be compared.
 struct Parted {
   enum class Cause { excused_difference, crash_inside_operation };
   Cause cause = Cause::excused_difference;

@@ -13,7 +13,7 @@ namespace ordeal {
 void ExcuseLog::count(Excusal& excusal, const std::string& event, const Path& path, const ValuePair& values) const {
   constexpr size_t most_bytes_of_example = 200;
   ++excusal.count;
-  if (excusal.examples.size() == Excusal::most_examples) return;
+  if (excusal.has_enough_examples()) return;
   Json example{{"event", event}, {"path", apply_masks(format_path(path), plan_.secrets)}};
   for (const Role role : both_roles) {
     if (values[role])
@@ -64,14 +64,21 @@ void ExcuseLog::add_claim(const Step& step, const Lens& lens, const Deviation& d
   claims_.push_back(std::move(claim));
 }
 
-void ExcuseLog::add_skipped_after_fork(const Mismatch& mismatch) {
-  static const auto rule =
-      std::make_shared<const Json>("an operation is skipped if chance has left one side nothing to refer to");
+void ExcuseLog::count_built_in(const std::shared_ptr<const Json>& rule, const Mismatch& mismatch) {
   Excusal& excusal = excusals_.try_emplace(string_of(*rule), Excusal{"built in", rule}).first->second;
   count(excusal, mismatch.signature.event(), mismatch.path, mismatch.values);
 }
 
-void ExcuseLog::add_accepted(const Excuse& excuse) {
+void ExcuseLog::add_skipped_after_fork(const Mismatch& mismatch) {
+  static const auto rule =
+      std::make_shared<const Json>("an operation is skipped if chance has left one side nothing to refer to");
+  count_built_in(rule, mismatch);
+}
+
+void ExcuseLog::add_excuse(const Excuse& excuse) {
+  static const auto rule = std::make_shared<const Json>("what follows from a known difference in state is no finding");
+  if (excuse.is_consequence()) count_built_in(rule, excuse.mismatch);
+  if (!excuse.is_acceptance()) return;
   Excusal& excusal = excusals_[acceptance_name(excuse.id, excuse.why)];
   excusal.by = "acceptance";
   count(excusal, excuse.mismatch.signature.event(), excuse.mismatch.path, excuse.mismatch.values);

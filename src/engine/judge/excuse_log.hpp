@@ -26,13 +26,15 @@ class ExcuseLog {
   // What `comparer` has just excused in that step.
   void add_step(const Step& step, const Comparer& comparer);
   void add_skipped_after_fork(const Mismatch& mismatch);
-  void add_accepted(const Excuse& excuse);
+  // It keeps acceptances and consequences. Findings are listed as such.
+  void add_excuse(const Excuse& excuse);
 
   const Excusals& excusals() const { return excusals_; }
   const std::vector<NoiseClaim>& claims() const { return claims_; }
 
  private:
   void count(Excusal& excusal, const std::string& event, const Path& path, const ValuePair& values) const;
+  void count_built_in(const std::shared_ptr<const Json>& rule, const Mismatch& mismatch);
   void add_claim(const Step& step, const Lens& lens, const Deviation& deviation);
 
   const Plan& plan_;

@@ -1,5 +1,8 @@
 #include "judge/judge.hpp"
 
+#include <fmt/format.h>
+
+#include "core/diagnostic.hpp"
 #include "judge/oracles.hpp"
 
 namespace ordeal {
@@ -14,9 +17,24 @@ void drop_what_a_crash_cut_off(std::vector<Mismatch>& mismatches, const Interrup
   });
 }
 
-// A probe's headers may differ from the first event on, and would then end every story there.
-bool leaves_sides_apart(const Mismatch& mismatch) {
-  return mismatch.observed_in() == Contract::state && !mismatch.is_in_header();
+// With one side dead, or with one that has stored what the other refused, everything after would differ too.
+bool leaves_sides_apart(const Step& step, const std::vector<Excuse>& excused) {
+  const auto is_refusal = [](const Excuse& one) {
+    const Mismatch& mismatch = one.mismatch;
+    return mismatch.decisive && mismatch.observed_in() == Contract::outcome && !mismatch.is_status_within_class();
+  };
+  const auto is_stored = [](const Excuse& one) {
+    const Mismatch& mismatch = one.mismatch;
+    return mismatch.observed_in() == Contract::state && !mismatch.is_in_header() && !mismatch.cannot_be_judged &&
+           !mismatch.is_from_start && !one.is_left_over;
+  };
+  const auto& [mine, theirs] = step.observations;
+  return !excused.empty() && (mine.outcome.shows_side_down() != theirs.outcome.shows_side_down() ||
+                              (std::ranges::any_of(excused, is_refusal) && std::ranges::any_of(excused, is_stored)));
+}
+
+bool hides_others(const Mismatch& mismatch) {
+  return mismatch.is_status_within_class() || length_change_of(mismatch) != LengthChange::not_a_list;
 }
 
 std::vector<Mismatch> left_under(const Plan& plan, const JudgedStep& judged, const Aliases& paired,
@@ -28,6 +46,7 @@ std::vector<Mismatch> left_under(const Plan& plan, const JudgedStep& judged, con
   const auto places_under = [&](const Rules& rules) {
     Comparer comparer(plan, rules, judged.vars, judged.masks);
     comparer.take_as_paired(paired);
+    comparer.look_past(judged.looked_past);
     if (judged.has_forked) comparer.take_as_forked();
     std::vector<Differing> places;
     for (const Mismatch& mismatch : find_mismatches(plan, comparer, judged.step, std::nullopt)) {
@@ -63,6 +82,51 @@ Judge::Judge(const Plan& plan, const Story& story, const Json& vars, PerSide<Mas
       settings_(std::move(settings)),
       comparer_(plan, *settings_.learned, vars, masks_) {}
 
+void Judge::take_start(const Step& start) {
+  if (!plan_.probes.empty() && !settings_.only) excuser_.drift().begin_with(disagreements(start));
+}
+
+std::vector<Mismatch> Judge::compare_past_excuses(const Step& step) {
+  constexpr size_t most_excused_in_one_step = 250'000;
+  std::vector<Mismatch> passed;
+  while (true) {
+    std::vector<Mismatch> mismatches = find_mismatches(plan_, comparer_, step, settings_.only);
+    LookPast past = comparer_.looks_past();
+    const bool is_cut_off = mismatches.size() >= past.most_mismatches;
+    if (is_cut_off || std::ranges::any_of(mismatches, hides_others)) {
+      Excuser::Sorted sorted = excuser_.sort(step, mismatches);
+      for (Excuse& excuse : sorted.excused) {
+        if (excuse.is_acceptance() && hides_others(excuse.mismatch) && past.places.insert(excuse.mismatch.path).second)
+          passed.push_back(std::move(excuse.mismatch));
+      }
+      if (is_cut_off && sorted.standing.empty() &&
+          std::exchange(past.most_mismatches, most_excused_in_one_step) == most_excused_in_one_step) {
+        throw MachineryError(
+            fmt::format("one event shows over {} known differences, which is more than can be looked past; "
+                        "excuse them with a rule in `compare`",
+                        most_excused_in_one_step));
+      }
+    }
+    if (past == comparer_.looks_past()) {
+      mismatches.insert(mismatches.begin(), passed.begin(), passed.end());
+      return mismatches;
+    }
+    comparer_.look_past(std::move(past));
+  }
+}
+
+bool Judge::is_allowed_by_old(const Step& step, const OneOfOld& oracle) const {
+  return std::ranges::any_of(step.interruption->old_results, [&](const Observation& old) {
+    if (oracle.is_met_by(oracle.result_of(old, Role::old_side))) return true;
+    if (excuser_.drift().is_empty() || member(old.value, "state") == nullptr) return false;
+    // New then has old's state but for the known differences.
+    Step other = step;
+    other.observations.old_side.value["state"] = old.value.at("state");
+    return std::ranges::all_of(disagreements(other),
+                               [](const Path& place) { return place.front() == PathStep("effects"); });
+  });
+}
+
 Ruling Judge::consider(const Step& step) {
   Ruling ruling;
   pairs_before_step_ = comparer_.lens().aliases.size();
@@ -70,7 +134,7 @@ Ruling Judge::consider(const Step& step) {
   // Before this step pairs any ids, which might be the wrong ones.
   if (crash && crash->is_over && !crash->old_results.empty()) ruling.recovery.emplace(plan_, comparer_, step);
 
-  std::vector<Mismatch> mismatches = find_mismatches(plan_, comparer_, step, settings_.only);
+  std::vector<Mismatch> mismatches = compare_past_excuses(step);
   if (!step.skipped && !settings_.only) {
     ruling.compared = comparer_.compared();
     log_.add_step(step, comparer_);
@@ -79,95 +143,56 @@ Ruling Judge::consider(const Step& step) {
     log_.add_skipped_after_fork(mismatches.front());
     mismatches.clear();
   }
-  keep_known_names(step, mismatches);
   if (crash) drop_what_a_crash_cut_off(mismatches, *crash);
 
   bool has_parted = false;
-  if (const auto& oracle = ruling.recovery) {
-    // Even where the probes agree, what is synced, or hidden from them, may now differ by right.
-    has_parted = crash->was_midway || std::ranges::any_of(mismatches, is_about_recovery);
-    const auto allows_it = [&](const Observation& old) {
-      return oracle->is_met_by(oracle->result_of(old, Role::old_side));
+  if (ruling.recovery) {
+    const auto is_news = [&](const Mismatch& one) {
+      return is_about_recovery(one) && !excuser_.drift().find_remains(one);
     };
-    if (std::ranges::any_of(crash->old_results, allows_it)) std::erase_if(mismatches, is_about_recovery);
+    // Even where the probes agree, what is synced, or hidden from them, may now differ by right.
+    has_parted = crash->was_midway || std::ranges::any_of(mismatches, is_news);
+    if (is_allowed_by_old(step, *ruling.recovery)) std::erase_if(mismatches, is_news);
   }
-  ruling.end = apply_excuses(step, std::move(mismatches));
+  ruling.end = apply_excuses(step, std::move(mismatches), ruling);
   if (!ruling.end && has_parted) ruling.end = Parted{Parted::Cause::crash_inside_operation};
+  comparer_.look_past({});
   return ruling;
 }
 
-// A finding that was stored as a difference between two bodies keeps its id, and what accepts it goes on doing so.
-void Judge::keep_known_names(const Step& step, std::vector<Mismatch>& mismatches) const {
-  BothSidesInput input(step, vars_, {&step.observations.old_side, &step.observations.new_side});
-  const auto is_known = [&](const Mismatch& mismatch) {
-    return member_or_null(story_.mismatch, "signature") == mismatch.signature.text() ||
-           excuse_for(mismatch, step, input);
-  };
-  std::set<std::shared_ptr<const Mismatch>> renamed;
-  std::vector<Mismatch> named;
-  for (Mismatch& mismatch : mismatches) {
-    if (!mismatch.as_text || !is_known(*mismatch.as_text)) {
-      named.push_back(std::move(mismatch));
-    } else if (renamed.insert(mismatch.as_text).second) {
-      named.push_back(*mismatch.as_text);
-    }
-  }
-  mismatches = std::move(named);
-}
-
 End Judge::consider_failed_start(Role failed) {
-  const Step step;
-  BothSidesInput input(step, vars_, {&step.observations.old_side, &step.observations.new_side});
-  Mismatch mismatch = mismatch_of_start(plan_, story_, failed);
-  auto excuse = excuse_for(mismatch, step, input);
-  if (!excuse) return Mismatched{{std::move(mismatch)}};
-  excused_.push_back(std::move(*excuse));
+  Excuser::Sorted sorted = excuser_.sort({}, {mismatch_of_start(plan_, story_, failed)});
+  if (sorted.excused.empty()) return Mismatched{std::move(sorted.standing)};
+  excused_.push_back(std::move(sorted.excused.front()));
   return Parted{};
 }
 
-std::optional<Excuse> Judge::excuse_for(const Mismatch& mismatch, const Step& step, BothSidesInput& input) const {
-  auto excuse = find_excuse(plan_, *settings_.known, story_, mismatch, step, input);
-  if (excuse || step.lingers_after.empty() || mismatch.observed_in() != Contract::state) return excuse;
-  // State that was excused after the last event is still there while the story lingers, under another signature.
-  const auto earlier = std::ranges::find_if(excused_, [&](const Excuse& one) {
-    return one.mismatch.general_path == mismatch.general_path &&
-           one.mismatch.signature.kinds() == mismatch.signature.kinds();
-  });
-  return earlier == excused_.end() ? std::nullopt : std::optional(*earlier);
-}
-
-std::optional<End> Judge::apply_excuses(const Step& step, std::vector<Mismatch> mismatches) {
-  if (mismatches.empty()) return std::nullopt;
-  BothSidesInput input(step, vars_, {&step.observations.old_side, &step.observations.new_side});
-  // With one side dead and the other not, everything after would differ too.
-  bool has_parted =
-      step.observations.old_side.outcome.shows_side_down() != step.observations.new_side.outcome.shows_side_down();
-  std::vector<Mismatch> standing;
-  for (Mismatch& mismatch : mismatches) {
-    auto excuse = excuse_for(mismatch, step, input);
-    if (!excuse) {
-      standing.push_back(std::move(mismatch));
-      continue;
-    }
-    if (excuse->is_acceptance()) log_.add_accepted(*excuse);
-    has_parted = has_parted || (leaves_sides_apart(mismatch) && !mismatch.cannot_be_judged);
+std::optional<End> Judge::apply_excuses(const Step& step, std::vector<Mismatch> mismatches, Ruling& ruling) {
+  auto [excused, standing] = excuser_.sort(step, std::move(mismatches));
+  excuser_.end_step(step, excused);
+  for (const Excuse& excuse : excused) {
+    if (excuse.is_left_over) continue;
+    log_.add_excuse(excuse);
     const auto is_same = [&](const Excuse& earlier) {
-      return earlier.id == excuse->id && earlier.mismatch.signature == excuse->mismatch.signature;
+      return earlier.id == excuse.id && earlier.kind == excuse.kind &&
+             earlier.mismatch.signature == excuse.mismatch.signature;
     };
-    if (std::ranges::none_of(excused_, is_same)) excused_.push_back(std::move(*excuse));
+    if (std::ranges::none_of(excused_, is_same)) excused_.push_back(excuse);
   }
-  if (standing.empty()) return has_parted ? std::optional<End>(Parted{}) : std::nullopt;
+  ruling.excused = std::move(excused);
+  if (standing.empty()) return leaves_sides_apart(step, ruling.excused) ? std::optional<End>(Parted{}) : std::nullopt;
   const Lens& lens = comparer_.lens();
   return Mismatched{std::move(standing),
                     std::make_shared<JudgedStep>(step, vars_, masks_, settings_.learned, lens.has_forked,
-                                                 lens.aliases.earliest(pairs_before_step_))};
+                                                 lens.aliases.earliest(pairs_before_step_), comparer_.looks_past())};
 }
 
 std::vector<Path> Judge::disagreements(const Step& step) const {
   Comparer trial = comparer_;
   std::vector<Path> places;
-  for (Mismatch& mismatch : find_mismatches(plan_, trial, step, settings_.only))
-    places.push_back(std::move(mismatch.path));
+  for (Mismatch& mismatch : find_mismatches(plan_, trial, step, settings_.only)) {
+    if (!excuser_.drift().find_remains(mismatch)) places.push_back(std::move(mismatch.path));
+  }
   return places;
 }
 

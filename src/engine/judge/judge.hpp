@@ -2,7 +2,7 @@
 
 #include "judge/end.hpp"
 #include "judge/excuse_log.hpp"
-#include "judge/excuses.hpp"
+#include "judge/excuser.hpp"
 #include "judge/one_of_old.hpp"
 
 namespace ordeal {
@@ -14,6 +14,7 @@ struct Ruling {
   // After a crash inside an operation: what new came back with. If the step's mismatches stand, that is only because
   // this run has not seen old give the same, and other runs of old may.
   std::optional<OneOfOld> recovery;
+  std::vector<Excuse> excused;
 };
 
 struct JudgeSettings {
@@ -28,10 +29,13 @@ class Judge {
   // `story` holds the events so far, and grows as they are played.
   Judge(const Plan& plan, const Story& story, const Json& vars, PerSide<Masks> masks, JudgeSettings settings);
 
+  // The first state is no mismatch, but what differs in it is not the first event's doing.
+  void take_start(const Step& start);
   Ruling consider(const Step& step);
   // For a side that did not start where the other did.
   End consider_failed_start(Role failed);
-  // The places at which the step differs so far. Nothing is remembered of it.
+  // The places at which the step differs so far, but for what earlier steps have left behind. Nothing is remembered of
+  // it.
   std::vector<Path> disagreements(const Step& step) const;
 
   // For a step that is only shown, and not judged.
@@ -43,9 +47,9 @@ class Judge {
   const ExcuseLog& log() const { return log_; }
 
  private:
-  std::optional<End> apply_excuses(const Step& step, std::vector<Mismatch> mismatches);
-  void keep_known_names(const Step& step, std::vector<Mismatch>& mismatches) const;
-  std::optional<Excuse> excuse_for(const Mismatch& mismatch, const Step& step, BothSidesInput& input) const;
+  std::vector<Mismatch> compare_past_excuses(const Step& step);
+  bool is_allowed_by_old(const Step& step, const OneOfOld& oracle) const;
+  std::optional<End> apply_excuses(const Step& step, std::vector<Mismatch> mismatches, Ruling& ruling);
 
   const Plan& plan_;
   const Story& story_;
@@ -53,6 +57,7 @@ class Judge {
   PerSide<Masks> masks_;
   JudgeSettings settings_;
   Comparer comparer_;
+  Excuser excuser_{plan_, story_, vars_, *settings_.known};
   size_t pairs_before_step_ = 0;
   std::vector<Excuse> excused_;
   ExcuseLog log_{plan_, vars_};

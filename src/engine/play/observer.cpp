@@ -61,6 +61,7 @@ void Observer::observe(Observation& observation, Reply reply, const Step& step, 
     yields_.take(*call, step.event, input);
   };
   observation.outcome = reply.outcome;
+  observation.requests = std::move(reply.requests);
   const bool yields = call != nullptr && !call->yields.empty();
   const bool yields_late = yields && std::ranges::any_of(call->yields, &Call::Yield::may_read_probes);
   // A probe may need the token that this very operation has yielded, and a yield what a probe shows. So yields are

@@ -127,7 +127,7 @@ void Player::perform_operation(Step& step) {
     const Call& call = operation.calls[side.program()];
     const Deadline began = Clock::now();
     Reply reply = side.perform(call, resolved[role].args, observers_[role]->yields().last());
-    if (role == lead()) step.took = Clock::now() - began;
+    step.observations[role].took = Clock::now() - began;
     const Performed performed{call, resolved[role].args};
     observe(role, step, std::move(reply), &performed);
   });

@@ -107,6 +107,7 @@ class StoryRun {
     // The first state is not compared, but conditions read it, and noise is told from data by it.
     const Step start = player_.observe_start();
     if (auto failure = player_.late_failure()) return StartFailed{std::move(*failure)};
+    judge_.take_start(start);
     for (StepListener* listener : listeners_) listener->on_step(start, {});
 
     for (const Event& event : plan_.setup) {
@@ -310,7 +311,7 @@ Trace play_new_story(const Plan& plan, Stage& stage, Generator& generator, const
                      const PlayOptions& options) {
   GeneratedEvents source(generator);
   Trace trace = run_story(plan, stage, header, source, options);
-  trace.circumstances = generator.take_circumstances();
+  trace.contexts = generator.take_contexts();
   return trace;
 }
 

@@ -30,9 +30,10 @@ void TallyKeeper::count_contracts(const Step& step, const Ruling& ruling) {
 
 void TallyKeeper::count_operation(const Step& step) {
   const Observation& seen = step.observations[player_.lead()];
-  operation_time_ += step.took;
+  operation_time_ += seen.took;
   Tally::Use& use = tally_.operations[step.event.name];
   ++use.tried;
+  for (const Role role : both_roles) use.seconds[role] += to_seconds(step.observations[role].took);
   if (seen.outcome.is_success()) {
     ++use.worked;
   } else if (use.sample.is_null() && step.faults.empty()) {

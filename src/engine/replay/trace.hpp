@@ -30,7 +30,7 @@ struct Trace {
 
   // Only when asked for.
   std::vector<Experience> experiences;  // one for each event
-  std::vector<Circumstances> circumstances;
+  std::vector<EventContext> contexts;
   Recording recording;
   std::vector<ShownStep> shown;
   std::vector<ShownStep> afterwards;

@@ -7,7 +7,14 @@ namespace ordeal {
 
 void Transcript::on_step(const Step& step, const Ruling& ruling) {
   if (!step.lingers_after.empty() && !ruling.end) return;
-  shown_.push_back(show(step));
+  constexpr size_t most_passed = 20;
+  ShownStep& shown = shown_.emplace_back(show(step));
+  for (const Excuse& excuse : std::span(ruling.excused).first(std::min(ruling.excused.size(), most_passed))) {
+    const Mismatch& mismatch = excuse.mismatch;
+    shown.passed.push_back(
+        {{.path = mismatch.path, .general_path = mismatch.general_path, .signature = mismatch.signature},
+         excuse.describe()});
+  }
   steps_.push_back(step);
 }
 

@@ -189,7 +189,7 @@ void Generator::learn_from(size_t at, const Situation& situation) {
   if (experience.changed_state || !event.is_operation()) tried_since_change_.clear();
   if (!event.is_operation() || experience.skipped) return;
   histories_.note(*plan_.find_operation(event.name), event, experience);
-  if (!experience.changed_state) tried_since_change_.insert(circumstances_[at].whole);
+  if (!experience.changed_state) tried_since_change_.insert(contexts_[at].whole);
   const auto& active = situation.active_faults().faults();
   const bool met_fault = std::ranges::any_of(
       active, [&](const Fault* fault) { return fault->links.empty() || !experience.calls.empty(); });
@@ -200,7 +200,7 @@ void Generator::learn_from(size_t at, const Situation& situation) {
 
 void Generator::emit(Event event, const Situation& situation) {
   const Choice* choice = plan_.find_choice(event);
-  Circumstances around;
+  EventContext around;
   if (choice != nullptr) arguments_.remember(*choice->args, event.args);
   if (event.is_operation()) {
     const bool yields = !plan_.find_operation(event.name)->calls.old_side.yields.empty();
@@ -217,7 +217,7 @@ void Generator::emit(Event event, const Situation& situation) {
   for (const Fault* fault : situation.active_faults().faults()) around.faults += stable_hash(fault->name);
   around.last_cleared = last_cleared_;
   if (!event.is_operation() && around.faults != 0) last_cleared_ = around.faults;
-  circumstances_.push_back(std::move(around));
+  contexts_.push_back(std::move(around));
   latest_ = &written_.emplace_back(std::move(event));
 }
 

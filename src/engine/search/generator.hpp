@@ -36,7 +36,7 @@ class Generator {
   Needs needs() const;
   // Null when the story is over; else valid as long as the generator.
   const Event* next(const Situation& situation);
-  std::vector<Circumstances> take_circumstances() { return std::move(circumstances_); }
+  std::vector<EventContext> take_contexts() { return std::move(contexts_); }
 
  private:
   // generator.cpp: the course of a story
@@ -103,7 +103,7 @@ class Generator {
 
   std::deque<Event> written_;
   size_t answered_ = 0;  // of those
-  std::vector<Circumstances> circumstances_;
+  std::vector<EventContext> contexts_;
   const Event* latest_ = nullptr;
   std::optional<Event> victim_;  // the last operation that met a fault
   uint64_t victim_calls_ = 0;

@@ -42,7 +42,7 @@ std::optional<Event> Generator::choose_writing_operation(const Situation& situat
   while (candidates.size() < most_candidates) {
     auto event = choose_operation(situation);
     if (!event) break;
-    const Circumstances around = histories_.circumstances_of(*plan_.find_operation(event->name), *event);
+    const EventContext around = histories_.circumstances_of(*plan_.find_operation(event->name), *event);
     const Knowledge::Record& record = knowledge_.record(around.name);
     weights.push_back((record.changed_state + 0.5) / (record.tried + 1));
     candidates.push_back(std::move(*event));

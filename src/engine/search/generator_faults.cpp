@@ -62,7 +62,7 @@ std::optional<Event> Generator::while_calm(const Situation& situation) {
     const auto takes_down = [](const Fault& fault) {
       return fault.kind->target == FaultKind::Target::process && !fault.kind->offline;
     };
-    if (auto fault = choose_fault(situation, takes_down, circumstances_.back().name, 0.06 * fault_rate_)) return fault;
+    if (auto fault = choose_fault(situation, takes_down, contexts_.back().name, 0.06 * fault_rate_)) return fault;
   }
   // Restarts are slow and aimed ones come often enough; what no aim reaches comes by chance alone.
   if (dice_.chance((aims ? 0.05 : 0.1) * fault_rate_)) {

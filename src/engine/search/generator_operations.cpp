@@ -43,7 +43,7 @@ std::optional<Event> Generator::choose_operation(const Situation& situation, con
 
 double Generator::appeal(const Event& event, const std::string* link) const {
   const Operation& operation = *plan_.find_operation(event.name);
-  const Circumstances around = histories_.circumstances_of(operation, event);
+  const EventContext around = histories_.circumstances_of(operation, event);
   const auto success_rate = [&](uint64_t key) {
     const Knowledge::Record& record = knowledge_.record(key);
     return (record.succeeded + 1) / (record.tried + 1);
@@ -68,7 +68,7 @@ double Generator::appeal(const Event& event, const std::string* link) const {
 }
 
 const std::vector<std::string>& Generator::links_called_by(const Event& event) const {
-  const Circumstances around = histories_.circumstances_of(*plan_.find_operation(event.name), event);
+  const EventContext around = histories_.circumstances_of(*plan_.find_operation(event.name), event);
   // The finest circumstances that have been seen at all.
   for (const uint64_t key : {around.whole, around.arguments.empty() ? around.name : around.arguments.front()}) {
     if (knowledge_.record(key).tried > 0) return knowledge_.record(key).links;

@@ -38,8 +38,8 @@ uint64_t hash_of_choices(const Choice& choice, const Event& event) {
 
 }  // namespace
 
-Circumstances Histories::circumstances_of(const Choice& choice, const Event& event) const {
-  Circumstances around{.name = stable_hash(event.name)};
+EventContext Histories::circumstances_of(const Choice& choice, const Event& event) const {
+  EventContext around{.name = stable_hash(event.name)};
   around.whole = mix(around.name, event.id.is_null() ? 0 : hash_of_choices(choice, event));
   visit_things(event, [&](const std::string& argument, uint64_t thing) {
     const auto found = histories_.find(thing);

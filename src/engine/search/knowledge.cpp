@@ -16,12 +16,12 @@ constexpr size_t most_values_for_key = 16;
 
 }  // namespace
 
-void Knowledge::learn(const Events& events, const std::vector<Circumstances>& circumstances,
+void Knowledge::learn(const Events& events, const std::vector<EventContext>& contexts,
                       const std::vector<Experience>& experiences, bool hit_known) {
   const std::unique_lock writing(mutex_);
   uint64_t last_fault = 0;
-  for (size_t at = 0; at < std::min({events.size(), circumstances.size(), experiences.size()}); ++at) {
-    const Circumstances& around = circumstances[at];
+  for (size_t at = 0; at < std::min({events.size(), contexts.size(), experiences.size()}); ++at) {
+    const EventContext& around = contexts[at];
     const Experience& experience = experiences[at];
     if (experience.skipped) continue;
     if (events[at].kind == Event::Kind::fault) last_fault = around.whole;

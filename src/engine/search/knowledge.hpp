@@ -11,7 +11,7 @@
 namespace ordeal {
 
 // The circumstances in which an event was chosen, as hashes from coarse to fine.
-struct Circumstances {
+struct EventContext {
   uint64_t name = 0;
   std::vector<uint64_t> arguments;  // for each thing that it names: what last happened to that thing
   uint64_t whole = 0;               // all that has happened to all of them; for a fault, the event it aims at
@@ -40,7 +40,7 @@ class Knowledge {
   };
 
   // `hit_known`: a difference that is known already ended the story at its last event.
-  void learn(const Events& events, const std::vector<Circumstances>& circumstances,
+  void learn(const Events& events, const std::vector<EventContext>& contexts,
              const std::vector<Experience>& experiences, bool hit_known);
   void add_entry(uint64_t feature, std::span<const Event> events);
 

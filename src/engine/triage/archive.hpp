@@ -15,6 +15,7 @@ class Archive {
     std::optional<Story> story;
     std::string problem;  // why there is no story
     size_t original_length = 0;
+    std::string group;  // that the last run put it in
   };
 
   // What is kept beside a story.

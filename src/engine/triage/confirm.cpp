@@ -62,6 +62,11 @@ class Round {
     make_first_attempts();
     if (attempts_.shown() == nullptr && !is_looking_further()) return conclude();
     add_sighting();
+    // There will be no time for another inquiry, so this one is made whole, unless its attempts would have to run
+    // alone.
+    if (runner_.is_out_of_time() && attempts_.subject() != nullptr &&
+        !load_can_explain(*context_.plan, *attempts_.subject()))
+      inquiry_.is_first_look = false;
     if (inquiry_.is_first_look && is_steady() && !is_noise() && attempts_.shown()->outside.empty()) return conclude();
 
     run_old_a_second_later();
@@ -126,7 +131,7 @@ class Round {
       if (runner_.is_overdue() && attempts_.size() >= least_attempts_when_overdue) return;
       // What happens after the mismatch is worth seeing once.
       options_.afterwards =
-          !inquiry_.is_first_look && !inquiry_.only && attempts_.shown() == nullptr && !runner_.is_overdue();
+          !inquiry_.is_first_look && !inquiry_.only && attempts_.shown() == nullptr && !runner_.is_out_of_time();
       const size_t batch = runs_alone_ ? 1 : std::min(left, runner_.width());
       for (Trace& trace : run_fresh(context_, inquiry_.story, batch, options_, runs_alone_)) take(std::move(trace));
       left -= batch;
@@ -163,10 +168,17 @@ class Round {
     run_old(story, 1);
   }
 
+  bool has_outlasted_clocks() const {
+    return inquiry_.steady_since && !inquiry_.story.now && is_steady() &&
+           attempts_.shown()->same_values(*inquiry_.suspect()) &&
+           attempts_.traces().back().recording.began >= *inquiry_.steady_since + noise_interval;
+  }
+
   void run_old_a_second_later() {
     if (!can_ask_old()) return;
     // Starting takes a varying time, so the second is counted from when the first run's events were over.
     const Deadline later = attempts_.traces().front().recording.ended + noise_interval;
+    if (has_outlasted_clocks()) return;
     const auto is_explained = [&] { return old_.explains(*attempts_.subject(), attempts_.is_steady()) || is_shared(); };
     while (!is_explained() && old_.runs() + 1 < old_runs_while_waiting && runner_.now() < later) run_old_to_subject();
     if (is_explained()) return;
@@ -249,6 +261,7 @@ class Round {
                         .other_attempts = attempts_.others()};
     // A recorded mismatch that is simply gone needs no explaining.
     if ((shown != nullptr || inquiry_.attempts_if_absent > 0) && is_noise()) result.kind = Kind::noise;
+    result.is_first_look = inquiry_.is_first_look;
     if (attempts_.subject() != nullptr) result.mismatch = *attempts_.subject();
     result.trace = attempts_.take_best();
     if (shown == nullptr) return result;

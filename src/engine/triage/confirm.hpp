@@ -17,6 +17,8 @@ struct Inquiry {
   // The search has just seen it, and the story ends there. If it proves to be noise, nothing is left to ask.
   bool is_from_search = false;
   bool was_on_used_processes = false;
+  // From then on, wiped processes have shown it many times over, and its values have not moved with the clock.
+  std::optional<Deadline> steady_since;
 
   const Mismatch* suspect() const { return seen ? &seen->mismatches.front() : nullptr; }
 };
@@ -41,6 +43,7 @@ struct Confirmation {
   size_t reproduced = 0;
   size_t as_suspected = 0;  // attempts that showed the suspect itself, values and all
   bool varies = false;
+  bool is_first_look = false;
   std::map<std::string, size_t> other_attempts;
   std::vector<std::string> notes;
 

@@ -22,6 +22,9 @@ struct Accepted {
   std::string why;
 };
 
+// It follows from a known difference that had changed a value in state.
+struct Consequence {};
+
 // A rule that was learned from old covers it.
 struct ExcusedByRule {};
 
@@ -45,10 +48,12 @@ struct NotJudged {
   bool is_too_rare = false;  // old may do the same now and then, and has not been seen to yet
 };
 
-using Fate = std::variant<Confirmed, DuplicateOf, Accepted, ExcusedByRule, Noise, NotReproduced, Fixed, NotJudged>;
+using Fate =
+    std::variant<Confirmed, DuplicateOf, Accepted, Consequence, ExcusedByRule, Noise, NotReproduced, Fixed, NotJudged>;
 
 // As a result counts them, in the order of the variant.
 constexpr std::array<const char*, std::variant_size_v<Fate>> fate_names{
-    "confirmed", "duplicate", "accepted", "excused_by_rule", "noise", "not_reproduced", "fixed", "not_judged"};
+    "confirmed", "duplicate",      "accepted", "consequence", "excused_by_rule",
+    "noise",     "not_reproduced", "fixed",    "not_judged"};
 
 }  // namespace ordeal

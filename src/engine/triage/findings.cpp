@@ -4,8 +4,11 @@
 
 #include <cmath>
 
+#include "changes/arguments.hpp"
 #include "openapi/meaning.hpp"
 #include "report/wording.hpp"
+#include "search/scalars.hpp"
+#include "triage/consequence.hpp"
 
 namespace ordeal {
 namespace {
@@ -26,6 +29,14 @@ Events events_up_to(const Confirmation& confirmation) {
   return {played.begin(), played.begin() + static_cast<ptrdiff_t>(std::min(confirmation.mismatch.step, played.size()))};
 }
 
+bool has_particular_argument(const Plan& plan, const Events& events) {
+  if (events.empty()) return false;
+  return std::ranges::any_of(argument_sites(plan, {events.back()}), [](const ArgumentSite& site) {
+    const std::optional<Json> simplest = simplest_value(*site.schema);
+    return site.value && simplest && !same_value(*site.value, *simplest);
+  });
+}
+
 std::vector<std::string> interface_changes(const Plan& plan, const Confirmation& confirmation) {
   const std::vector<Step>& steps = confirmation.trace.recording.steps;
   if (confirmation.mismatch.observed_in() != Contract::interface || steps.empty()) return {};
@@ -42,7 +53,7 @@ std::vector<std::string> interface_changes(const Plan& plan, const Confirmation&
 Finding make_finding(const Context& context, const Confirmation& confirmation) {
   const Events events = events_up_to(confirmation);
   const Trace& trace = confirmation.trace;
-  Finding finding{.id = finding_id(confirmation.mismatch, events),
+  Finding finding{.id = context.book.id_for(confirmation.mismatch, events),
                   .contract = contract_of(*context.plan, confirmation.mismatch, events),
                   .mismatch = confirmation.mismatch,
                   .also = confirmation.also,
@@ -66,10 +77,20 @@ Finding make_finding(const Context& context, const Confirmation& confirmation) {
                     "`earlier` has it",
                     count_of(earlier, "story", "stories")));
   }
+  if (may_be_consequence(confirmation.mismatch)) {
+    finding.notes.push_back(fmt::format("it may follow from the known difference `{}` at event {}",
+                                        confirmation.mismatch.after.front().text(), confirmation.mismatch.after_step));
+  }
+  if (confirmation.is_reproduced() && confirmation.attempted > 0 && confirmation.attempted < context.attempts &&
+      context.runner.time_limit())
+    finding.notes.push_back(
+        fmt::format("time allowed only {} of {} attempts", confirmation.attempted, context.attempts));
+  finding.needs_particular_argument = has_particular_argument(*context.plan, events);
   finding.also.resize(std::min(finding.also.size(), most_quoted_mismatches));
   // Otherwise the steps are those of a run that did not show it.
-  const size_t end =
-      confirmation.reproduced == 0 ? 0 : std::min(confirmation.mismatch.position + 1, trace.shown.size());
+  const size_t end = confirmation.reproduced == 0 && !confirmation.is_reproduced()
+                         ? 0
+                         : std::min(confirmation.mismatch.position + 1, trace.shown.size());
   finding.steps.assign(trace.shown.begin() + static_cast<ptrdiff_t>(end - std::min(end, most_quoted_steps)),
                        trace.shown.begin() + static_cast<ptrdiff_t>(end));
   for (const Role role : both_roles) {
@@ -85,11 +106,17 @@ Story make_reproducer(const Context& context, const Confirmation& confirmation, 
   story.compare = context.book.rules_needed_by(story);
   story.known.clear();
   for (const Excuse& excuse : confirmation.trace.excused) {
-    if (excuse.kind == Excuse::Kind::known || excuse.kind == Excuse::Kind::named_by_story)
+    if (excuse.is_of_this_run() && std::ranges::count(story.known, excuse.mismatch.signature) == 0)
       story.known.push_back(excuse.mismatch.signature);
   }
   story.mismatch = mismatch_to_json(confirmation.mismatch);
   story.mismatch["minimal"] = minimal;
+  const std::string id = context.book.id_for(confirmation.mismatch, events_up_to(confirmation));
+  if (id != finding_id(confirmation.mismatch, story.events)) story.mismatch["id"] = id;
+  if (confirmation.varies) story.mismatch["varies"] = true;
+  // Accepting an interface accepts each of these, as it is now.
+  for (size_t at = 0; confirmation.mismatch.observed_in() == Contract::interface && at < confirmation.also.size(); ++at)
+    story.mismatch["also"].push_back(mismatch_to_json(confirmation.also[at]));
   if (confirmation.is_flaky()) {
     story.mismatch["flaky"] = true;
     story.mismatch["rate"] = std::round(1000.0 * static_cast<double>(confirmation.reproduced) /

@@ -13,8 +13,8 @@ namespace {
 constexpr size_t attempts_of_first_look = 2;
 constexpr size_t most_attempts_of_first_look = 8;
 
-Confirmation confirm_fully(Context& context, const Story& story, Mismatched seen) {
-  return confirm(context, {story, std::move(seen), context.attempts, attempts_for_a_sighting(context)});
+Confirmation confirm_fully(Context& context, const Investigation& investigation, const Story& story, Mismatched seen) {
+  return confirm(context, {story, std::move(seen), investigation.inquiry.attempts, attempts_for_a_sighting(context)});
 }
 
 // The interface and a failed start have no events to lose.
@@ -53,36 +53,41 @@ Confirmation look_first(Context& context, const Investigation& investigation, bo
 }
 
 // Shrinks from `start`, and confirms what comes of it. Gives false if that has lost the mismatch.
-bool shrink_and_confirm(Context& context, const Investigation& investigation, const Confirmation& start, bool fresh,
-                        Conclusion& conclusion) {
-  Shrinker shrinker(context, start, fresh);
-  const Shrunk shrunk = shrinker.shrink(*investigation.shrink);
+bool shrink_and_confirm(Context& context, const Investigation& investigation, const ShrinkSettings& settings,
+                        const Confirmation& start, bool fresh, Conclusion& conclusion) {
+  Shrinker shrinker(context, start, fresh, investigation.shrink_until);
+  const Shrunk shrunk = shrinker.shrink(settings);
   const Story story = start.trace.story.with_events(renumber(*context.plan, shrunk.events));
   if (investigation.on_shrunk) conclusion.known_as = investigation.on_shrunk(shrinker, shrunk, story);
   conclusion.replays += shrinker.replays();
   if (conclusion.known_as) return true;
 
-  const Confirmation& last = conclusion.confirmation = confirm_fully(context, story, {{*shrunk.verdict.mismatch}});
+  const Confirmation& last = conclusion.confirmation =
+      confirm_fully(context, investigation, story, {{*shrunk.verdict.mismatch}});
   conclusion.minimal = shrunk.minimal && last.mismatch.step == story.events.size();
   return last.kind == Confirmation::Kind::not_judged ||
          (last.is_reproduced() && last.mismatch.signature == start.mismatch.signature);
 }
 
 Conclusion confirm_and_shrink(Context& context, const Investigation& investigation) {
-  const Runner& runner = context.runner;
-  const Confirmation first = look_first(context, investigation, investigation.shrink.has_value());
+  const auto is_time_up = [&] {
+    return context.runner.is_out_of_time() || context.runner.now() >= investigation.shrink_until;
+  };
+  const bool will_shrink = investigation.prepare_to_shrink && !is_time_up();
+  const Confirmation first = look_first(context, investigation, will_shrink);
   Conclusion conclusion{first};
-  if (!first.is_reproduced() || !investigation.shrink) return conclusion;
-  if (investigation.on_first_look) investigation.on_first_look(first);
+  if (!first.is_reproduced() || !investigation.prepare_to_shrink) return conclusion;
+  const ShrinkSettings settings = investigation.prepare_to_shrink(first);
+  if (!first.is_first_look) return conclusion;
 
   Confirmation start = first;
   for (bool fresh = context.always_fresh; can_shrink(first);) {
-    const bool has_kept_it = shrink_and_confirm(context, investigation, start, fresh, conclusion);
+    const bool has_kept_it = shrink_and_confirm(context, investigation, settings, start, fresh, conclusion);
     const Confirmation& last = conclusion.confirmation;
     if (has_kept_it) {
       // It passed for steady, so each candidate got one try, and some will have been lost by chance.
       const bool was_taken_for_steady = last.is_reproduced() && last.is_flaky() && !start.is_flaky();
-      if (conclusion.known_as || !was_taken_for_steady || runner.is_out_of_time()) return conclusion;
+      if (conclusion.known_as || !was_taken_for_steady || is_time_up()) return conclusion;
       start = last;
       continue;
     }
@@ -90,12 +95,11 @@ Conclusion confirm_and_shrink(Context& context, const Investigation& investigati
     const bool is_explained =
         last.kind == Confirmation::Kind::noise ||
         still_differing(*context.plan, first.seen(), *context.book.options_for(first.trace.story).learned).empty();
-    if (fresh || is_explained || runner.is_out_of_time() || !context.plan->can_reuse_processes(first.trace.story))
-      break;
+    if (fresh || is_explained || is_time_up() || !context.plan->can_reuse_processes(first.trace.story)) break;
     fresh = true;
   }
   // The story as it was found still stands.
-  conclusion.confirmation = confirm_fully(context, first.trace.playable_story(), first.seen());
+  conclusion.confirmation = confirm_fully(context, investigation, first.trace.playable_story(), first.seen());
   conclusion.minimal = !can_shrink(first) && first.trace.story.earlier.empty();
   return conclusion;
 }
@@ -106,6 +110,28 @@ Conclusion investigate(Context& context, const Investigation& investigation) {
   Conclusion conclusion = confirm_and_shrink(context, investigation);
   if (!investigation.served.empty()) demand_steadiness_of_history(conclusion.confirmation);
   return conclusion;
+}
+
+std::optional<Confirmation> look_again(Context& context, const Story& story, const Mismatch& mismatch, size_t runs) {
+  Confirmation look{.kind = Confirmation::Kind::reproduced, .trace = {.story = story}, .mismatch = mismatch};
+  if (!can_shrink(look) || !story.earlier.empty() || !mismatch.outside.empty()) return std::nullopt;
+  RunRequest request{.plan = context.plan,
+                     .story = story,
+                     .options = context.book.options_to_show(story, mismatch),
+                     .fresh = context.always_fresh,
+                     .is_optional = true,
+                     .work = Work::shrink};
+  request.options.keep = request.options.learn_from = true;
+  for (size_t done = 0; done < runs; ++done) {
+    if (context.runner.is_out_of_time()) return std::nullopt;
+    look.trace = context.runner.run(request);
+    const Mismatch* first = look.trace.first_mismatch();
+    if (first == nullptr || !first->same_place(mismatch) || !first->same_values(mismatch)) return std::nullopt;
+    if (request.fresh || !context.plan->can_reuse_processes(story)) look.reproduced = ++look.attempted;
+  }
+  look.mismatch = look.seen().mismatches.front();
+  look.also.assign(look.seen().mismatches.begin() + 1, look.seen().mismatches.end());
+  return look;
 }
 
 size_t attempts_for_a_sighting(const Context& context) {

@@ -8,11 +8,11 @@ namespace ordeal {
 struct Investigation {
   Inquiry inquiry;
   std::vector<std::string> served;  // by the processes that showed it, if they were reused
-  std::optional<ShrinkSettings> shrink;
+  Deadline shrink_until = Deadline::max();
   bool has_come_before = false;  // and was not reproduced then
 
-  // Called once the mismatch has come again, before the long work of shrinking.
-  std::function<void(const Confirmation& first)> on_first_look;
+  // Called once the mismatch has come again, before the long work of shrinking. Without it, nothing is shrunk.
+  std::function<ShrinkSettings(const Confirmation& first)> prepare_to_shrink;
   // Called with the shrunk story. It gives a fate if that proves to be old news, and no more is then done.
   std::function<std::optional<Fate>(Shrinker& shrinker, const Shrunk& shrunk, const Story& story)> on_shrunk;
 };
@@ -25,6 +25,10 @@ struct Conclusion {
 };
 
 Conclusion investigate(Context& context, const Investigation& investigation);
+
+// The cheap first look, on wiped processes where the plan has them. Empty unless so many runs all show the mismatch
+// as it was, values and all, in a story that can be shrunk. Only runs on fresh processes count as its attempts.
+std::optional<Confirmation> look_again(Context& context, const Story& story, const Mismatch& mismatch, size_t runs);
 
 // Attempts enough that a mismatch which the search has just seen is not lost for being flaky.
 size_t attempts_for_a_sighting(const Context& context);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/json_text.hpp"
+#include "report/causes.hpp"
 #include "report/summary.hpp"
 #include "report/wording.hpp"
 
@@ -44,6 +45,7 @@ void doubt_unjudged(Result& result) {
 
 Fate fate_of(const Excuse& excuse) {
   if (excuse.kind == Excuse::Kind::cannot_be_judged) return Noise{excuse.mismatch};
+  if (excuse.is_consequence()) return Consequence{};
   return excuse.is_acceptance() ? Fate(Accepted{excuse.id, excuse.why}) : Fate(DuplicateOf{excuse.id});
 }
 
@@ -67,7 +69,8 @@ void Ledger::close(Ticket ticket, Fate fate) {
 void Ledger::enter_excused(const std::vector<Excuse>& excuses) {
   std::set<std::pair<std::string, std::string>> counted;
   for (const Excuse& excuse : excuses) {
-    if (counted.emplace(excuse.id, excuse.why).second) enter(excuse.mismatch, fate_of(excuse));
+    if (counted.emplace(excuse.is_consequence() ? "" : excuse.id, excuse.why).second)
+      enter(excuse.mismatch, fate_of(excuse));
   }
 }
 
@@ -87,6 +90,8 @@ void Ledger::take(const Accepted& fate, const Mismatch& /*mismatch*/) {
     acceptance.stale = false;
   }
 }
+
+void Ledger::take(Consequence /*fate*/, const Mismatch& /*mismatch*/) {}
 
 void Ledger::take(ExcusedByRule /*fate*/, const Mismatch& /*mismatch*/) {}
 
@@ -189,15 +194,24 @@ Result Ledger::result(Standing standing, double seconds) const {
   result.interrupted = standing != Standing::finished;
   if (standing == Standing::under_way) result.doubts.emplace_back("the run did not finish");
 
+  const bool has_finding = !result.findings.empty();
+  std::vector<const Mismatch*> waiting;
   for (const auto& [ticket, open] : settled.open_) {
     ++result.fates[fate_names.back()];
-    const bool is_believed = open.shown_as && open.shown_as->reproduced > 0;
-    if (open.shown_as) (is_believed ? result.findings : result.unconfirmed).push_back(*open.shown_as);
-    if (!is_believed)
+    const bool is_believed = !has_finding && open.shown_as && open.shown_as->reproduced > 0;
+    if (open.shown_as) (is_believed ? result.findings : result.provisional).push_back(*open.shown_as);
+    if (has_finding && open.shown_as) {
+      waiting.push_back(&open.mismatch);
+    } else if (!is_believed) {
       add_unjudged(result.not_judged, open.mismatch, "the run ended while it was confirming a mismatch");
+    }
   }
   if (result.findings.empty()) std::ranges::move(doubts_from_unconfirmed(result), std::back_inserter(result.doubts));
   doubt_unjudged(result);
+  // These are listed as provisional, and need no doubt each.
+  for (const Mismatch* mismatch : waiting)
+    add_unjudged(result.not_judged, *mismatch, "time did not allow it to be confirmed");
+  group_by_cause(result.findings);
   return result;
 }
 

@@ -19,7 +19,9 @@ class Ledger {
   explicit Ledger(Result header) : entries_(std::move(header)) {}
 
   Ticket open(const Mismatch& mismatch);
-  // How the result shows the mismatch for as long as it is open, so that a run that is killed loses nothing.
+  // How the result shows the mismatch for as long as it is open: as provisional, or as a finding if fresh processes
+  // have
+  // shown it and the run would otherwise have none.
   void show_meanwhile(Ticket ticket, std::optional<Finding> finding);
   // Throws std::logic_error if it is not open.
   void close(Ticket ticket, Fate fate);
@@ -41,6 +43,7 @@ class Ledger {
   void add_replayed(Replayed row) { entries_.replayed.push_back(std::move(row)); }
   // With several plans, the worst verdict is the run's.
   void add_performance(Performance performance);
+  void set_time(const WorkTimes& time) { entries_.time = time; }
   void set_cost(Cost cost) { entries_.cost = cost; }
 
   const Tally& tally() const { return entries_.tally; }
@@ -64,6 +67,7 @@ class Ledger {
   void take(Confirmed fate, const Mismatch& mismatch);
   void take(const DuplicateOf& fate, const Mismatch& mismatch);
   void take(const Accepted& fate, const Mismatch& mismatch);
+  void take(Consequence fate, const Mismatch& mismatch);
   void take(ExcusedByRule fate, const Mismatch& mismatch);
   void take(const Noise& fate, const Mismatch& mismatch);
   void take(NotReproduced fate, const Mismatch& mismatch);

@@ -14,7 +14,8 @@ class Review {
 
   void run() {
     for (const AcceptedFinding& finding : context_.book.accepted()) {
-      if (finding.story && runs_same_programs(*finding.story) && !context_.runner.is_out_of_time())
+      if (finding.story && runs_same_programs(*finding.story) && !context_.runner.is_out_of_time() &&
+          triage_.time_share().allows_review())
         review_accepted(finding);
     }
     // Those that the review itself leaves pending are for the next run.
@@ -24,7 +25,9 @@ class Review {
     std::ranges::stable_sort(findings, {},
                              [](const Archive::Entry& one) { return one.story ? one.story->known.size() : 0; });
     for (const Archive::Entry& entry : findings) {
-      if (!context_.book.is_accepted(entry.id) && can_review(entry)) review_finding(entry);
+      if (context_.book.is_accepted(entry.id) || !can_review(entry)) continue;
+      ledger_.findings().empty() || triage_.time_share().allows_review() ? review_finding(entry)
+                                                                         : leave_for_later(entry);
     }
     for (const Archive::Entry& entry : pending) {
       if (can_review(entry)) review_pending(entry);
@@ -80,10 +83,22 @@ class Review {
 
   void review_finding(const Archive::Entry& entry) {
     context_.runner.say("replaying the earlier finding " + entry.id, false);
-    const Inquiry inquiry = inquiry_into_stored(context_, *entry.story);
+    Inquiry inquiry = inquiry_into_stored(context_, *entry.story);
+    inquiry.attempts = triage_.means_now().attempts;
     const Ledger::Ticket ticket = ledger_.open(*inquiry.suspect());
     ledger_.close(ticket, decide(entry, inquiry));
     triage_.checkpoint();
+  }
+
+  // The run fails already, and has to get on with its search.
+  void leave_for_later(const Archive::Entry& entry) {
+    const Mismatch recorded = mismatch_from_json(entry.story->mismatch);
+    Finding finding = make_finding(context_, {.trace = {.story = *entry.story}, .mismatch = recorded});
+    finding.id = entry.id;
+    finding.story_file = entry.file;
+    finding.notes.emplace_back("an earlier run found it, and time did not allow it to be replayed");
+    ledger_.show_meanwhile(ledger_.open(recorded), std::move(finding));
+    context_.book.add_finding(entry.id, *entry.story);
   }
 
   Fate decide(const Archive::Entry& entry, const Inquiry& inquiry) {
@@ -121,26 +136,49 @@ class Review {
   }
 
   static Fate fixed(const Archive::Entry& entry, const Confirmation& confirmation, std::string remark) {
-    return Fixed{{entry.file, entry.id, confirmation.attempted, 0, std::move(remark)}};
+    return Fixed{{entry.file, entry.id, confirmation.attempted, 0, std::move(remark), false, entry.group}};
   }
 
-  Finding still_there(const Archive::Entry& entry, const Confirmation& confirmation) {
+  // Takes up a shrink that an earlier run had no time for. The finding keeps its id.
+  std::optional<Conclusion> finish_shrinking(const Archive::Entry& entry, const Confirmation& confirmation) {
+    const Casework::Means means = triage_.means_now();
+    if (!means.shrink_until || !entry.story->earlier.empty() || !triage_.time_share().allows_review())
+      return std::nullopt;
+    Investigation investigation{{confirmation.trace.playable_story(), confirmation.seen(), means.attempts}};
+    investigation.shrink_until = *means.shrink_until;
+    investigation.prepare_to_shrink = [](const Confirmation& /*first*/) { return ShrinkSettings(); };
+    Conclusion conclusion = investigate(context_, investigation);
+    const Confirmation& last = conclusion.confirmation;
+    if (!last.is_reproduced() || last.mismatch.signature != confirmation.mismatch.signature) return std::nullopt;
+    Story story = make_reproducer(context_, last, conclusion.minimal);
+    if (stored_finding_id(story) != entry.id) story.mismatch["id"] = entry.id;
+    archive_.save(Archive::Shelf::findings, entry.id, story, {.logs = &last.trace.logs});
+    triage_.ask_for_requirements(entry.id, std::move(story));
+    return conclusion;
+  }
+
+  Finding still_there(const Archive::Entry& entry, const Confirmation& as_stored) {
+    const bool was_minimal = member_or_null(entry.story->mismatch, "minimal") != Json(false);
+    const std::optional<Conclusion> shrunk = was_minimal ? std::nullopt : finish_shrinking(entry, as_stored);
+    const Confirmation& confirmation = shrunk ? shrunk->confirmation : as_stored;
     Finding finding = make_finding(context_, confirmation);
     finding.id = entry.id;
     finding.story_file = entry.file;
     finding.original_length = entry.original_length;
-    finding.minimal = member_or_null(entry.story->mismatch, "minimal") != Json(false);
+    finding.minimal = shrunk ? shrunk->minimal : was_minimal;
+    finding.replays = shrunk ? shrunk->replays : 0;
     finding.found_after.seconds = triage_.seconds();
     finding.history = "still there";
-    context_.book.add_finding(finding.id, make_reproducer(context_, confirmation), false);
+    finding.earlier_group = entry.group;
+    context_.book.add_finding(finding.id, make_reproducer(context_, confirmation));
     return finding;
   }
 
   // Triage saves it again for as long as it is in hand, perhaps under another id.
   void review_pending(const Archive::Entry& entry) {
     const Mismatch recorded = mismatch_from_json(entry.story->mismatch);
-    const bool is_saved_again = finding_id(recorded, entry.story->events) == entry.id &&
-                                !find_known(context_.book.known(), entry.story->events, recorded);
+    const bool is_saved_again = context_.book.id_for(recorded, entry.story->events) == entry.id &&
+                                !find_known(*triage_.known_to_search(), {*entry.story}, recorded);
     triage_.take({*entry.story, {{recorded}}, {triage_.seconds()}});
     if (!is_saved_again) archive_.remove(Archive::Shelf::pending, entry.id);
   }

@@ -48,14 +48,30 @@ RuleBook::RuleBook(const Plan& plan, std::vector<AcceptedFinding> accepted, Ledg
   ledger.add_written_rules(plan.rules, plan.secrets);
   for (const AcceptRule& rule : plan.accept) ledger.add_acceptance({acceptance_id(rule), rule.why}, true);
   for (const AcceptedFinding& finding : accepted_) {
-    ledger.add_acceptance({.id = finding.id, .why = finding.why, .stale = !finding.story}, false);
-    if (finding.story) add_finding(finding.id, *finding.story, true);
+    ledger.add_acceptance(
+        {.id = finding.id, .why = finding.why, .stale = !finding.story, .is_wide = !finding.is_narrow}, false);
+    if (finding.reach) {
+      add_known({{.kind = Excuse::Kind::accepted_finding, .id = finding.id, .reach = finding.reach}});
+    } else if (finding.story) {
+      add_finding(finding.id, *finding.story, Excuse::Kind::accepted_finding);
+    }
   }
 }
 
 PlayOptions RuleBook::options_for(const Story& story) const {
   return {.learned = story.compare.empty() ? compiled_ : std::make_shared<Rules>(rules_from_json(rules_for(story))),
           .known = known_};
+}
+
+PlayOptions RuleBook::options_to_show(const Story& story, const Mismatch& mismatch) const {
+  PlayOptions options = options_for(story);
+  auto others = std::make_shared<KnownDifferences>(*known_);
+  std::erase_if(*others, [&](const KnownDifference& known) {
+    return known.name.signature == mismatch.signature &&
+           known.length.value_or(length_change_of(mismatch)) == length_change_of(mismatch);
+  });
+  options.known = std::move(others);
+  return options;
 }
 
 Json RuleBook::rules_for(const Story& story) const {
@@ -131,19 +147,65 @@ void RuleBook::add_known(KnownDifferences differences) {
   known_ = std::move(all);
 }
 
-void RuleBook::add_finding(const std::string& id, const Story& story, bool accepted) {
+void RuleBook::add_finding(const std::string& id, const Story& story, Excuse::Kind kind) {
+  const bool is_accepted = kind == Excuse::Kind::accepted_finding;
   // What takes earlier stories to show is not brought about by this one's events, but for the last.
-  const bool is_from_history = !story.earlier.empty() && !story.events.empty() && !accepted;
+  const bool is_from_history = !story.earlier.empty() && !story.events.empty() && !is_accepted;
   const Events shape = is_from_history ? Events{story.events.back()} : story.events;
-  KnownDifferences differences{{id, mismatch_from_json(story.mismatch).signature, shape, accepted}};
-  const auto add_all = [&](const char* key) {
-    for (const Json& signature : member_or_null(story.mismatch, key))
-      differences.push_back({id, Signature::from_text(to_plain_text(signature)), shape, accepted});
+  const Mismatch mismatch = mismatch_from_json(story.mismatch);
+  KnownDifferences differences;
+  const auto add = [&](const Json& signature) {
+    differences.push_back({kind, id, {.signature = Signature::from_text(to_plain_text(signature))}, shape});
   };
-  add_all("with");
+  is_accepted ? add(mismatch.signature.text())
+              : differences.push_back(KnownDifference::like(kind, id, mismatch, shape));
+  std::ranges::for_each(member_or_null(story.mismatch, "with"), add);
   // These are only listed with the finding. Whoever accepts one header has not accepted the others.
-  if (!accepted) add_all("beside");
+  if (!is_accepted) std::ranges::for_each(member_or_null(story.mismatch, "beside"), add);
   add_known(std::move(differences));
+}
+
+bool RuleBook::knows(const Signature& signature) const {
+  return std::ranges::any_of(*known_, [&](const KnownDifference& known) { return known.name.signature == signature; });
+}
+
+bool RuleBook::is_known_otherwise(const Mismatch& wanted, const Mismatch& other) const {
+  return other.signature == wanted.signature && length_change_of(other) != length_change_of(wanted) &&
+         std::ranges::any_of(*known_, [&](const KnownDifference& known) {
+           return known.name.signature == other.signature && known.length == length_change_of(other);
+         });
+}
+
+std::string RuleBook::id_for(const Mismatch& mismatch, const Events& events) const {
+  std::string id = finding_id(mismatch, events);
+  const auto has_it = [&](const AcceptedFinding& one) { return one.id == id && one.is_narrow; };
+  while (std::ranges::any_of(accepted_, has_it)) id = next_finding_id(id);
+  return id;
+}
+
+std::optional<Fate> RuleBook::find_duplicate(const Mismatch& mismatch, const Story& story, bool is_shrunk) {
+  const std::string id = id_for(mismatch, story.events);
+  if (is_shrunk && (is_accepted(id) || ledger_.has_finding(id))) {
+    // The same finding by another road, which later stories need not be shrunk along again.
+    const auto kind = is_accepted(id) ? Excuse::Kind::accepted_finding : Excuse::Kind::known;
+    KnownDifferences more{KnownDifference::like(kind, id, mismatch, story.events)};
+    std::set<Signature> signatures{mismatch.signature};
+    for (const KnownDifference& known : *known_) {
+      if (known.id == id && signatures.insert(known.name.signature).second)
+        more.emplace_back(known).shape = story.events;
+    }
+    add_known(std::move(more));
+    return is_accepted(id) ? Fate(Accepted{id}) : Fate(DuplicateOf{id});
+  }
+  const auto known = find_known(*known_, {story}, mismatch);
+  return known ? std::optional(fate_of(*known)) : std::nullopt;
+}
+
+void RuleBook::add_consequence(const Mismatch& mismatch, const Signature& change, size_t proofs_needed) {
+  if (++proofs_of_consequence_[{mismatch.signature, change}] < proofs_needed) return;
+  KnownDifference known = KnownDifference::like(Excuse::Kind::consequence, "", mismatch, {});
+  known.after = change;
+  add_known({std::move(known)});
 }
 
 bool RuleBook::is_new_no_wilder(const Mismatch& mismatch) const {

@@ -15,6 +15,8 @@ struct RunRequest {
   bool alone = false;        // nothing else may be running meanwhile
   bool is_optional = false;  // it is given up when time is up, and not only at a signal
 
+  Work work = Work::confirm;  // what its time counts as, but for starting and wiping
+
   // With these, `story` is only a header, and the events are generated as they are played.
   std::optional<StorySettings> generate;
   const Knowledge* knowledge = nullptr;
@@ -40,6 +42,11 @@ class Runner {
   virtual bool is_out_of_time() const = 0;
   // So far past `--time` that even a mismatch in hand gets no more attempts than it needs.
   virtual bool is_overdue() const = 0;
+
+  // `--time`; how long the latest start of fresh processes took; and where the jobs' time has gone so far.
+  virtual std::optional<Duration> time_limit() const { return std::nullopt; }
+  virtual Duration start_time() const { return {}; }
+  virtual WorkTimes work_times() const { return {}; }
 
   // A line on what is going on now; `lasting` if it is worth keeping on the screen.
   virtual void say(const std::string& line, bool lasting) const = 0;

@@ -82,6 +82,8 @@ SearchAccount::Next SearchAccount::enter(const Trace& trace, bool is_second_try)
   for (const std::string& note : trace.notes) ledger_.note(note);
   const auto* parted = trace.ended<Parted>();
   if (parted != nullptr) ++(parted->cause == Parted::Cause::excused_difference ? parted_stories_ : whole_stories_);
+  if (parted != nullptr && parted->cause == Parted::Cause::excused_difference)
+    events_until_parted_ += trace.story.events.size();
   if (trace.ended<Completed>() != nullptr) {
     ++whole_stories_;
     if (plan_.until && !trace.met_until) enter_endless(trace.story);
@@ -134,16 +136,25 @@ void SearchAccount::close(const Ending& ending) {
     const bool is_often = failed_starts_ * stories_for_each_failed_start >= stories;
     is_often ? ledger_.doubt(text) : ledger_.note(text);
   }
-  // Otherwise a run in which no story got past its first write would look like a thorough one.
-  if (2 * parted_stories_ > stories) {
-    ledger_.note(
-        fmt::format("{} of {} ended where a known or accepted difference left the sides in different states, so what "
-                    "comes after it was not searched. A rule in `compare`, such as `alias` for ids, lets them go on",
-                    parted_stories_, count_of(stories, "story", "stories")));
-  }
+  note_parted_stories();
   if (!ledger_.findings().empty() || is_hopeless_) return;
   if (ending.is_whole_search) note_untried_worlds();
   doubt_thin_search(ending);
+}
+
+// Otherwise a run in which no story got past its first write would look like a thorough one.
+void SearchAccount::note_parted_stories() {
+  constexpr size_t least_events_before_parting = 4;
+  constexpr size_t stories_for_each_whole_one = 5;
+  const size_t stories = ledger_.tally().stories;
+  if (2 * parted_stories_ <= stories) return;
+  const std::string text = fmt::format(
+      "{} of {} ended at a known or accepted difference in which one side did what the other did not, so what comes "
+      "after it was not searched. Keep stories from it with `when`, or with other arguments",
+      parted_stories_, count_of(stories, "story", "stories"));
+  const bool is_at_once = events_until_parted_ < least_events_before_parting * parted_stories_ &&
+                          stories_for_each_whole_one * whole_stories_ <= stories;
+  is_at_once ? ledger_.doubt(text) : ledger_.note(text);
 }
 
 // Stories take the worlds in turn, so it is always the same ones that a short run leaves out.

@@ -45,6 +45,7 @@ class SearchAccount {
   std::string world_of(const Story& story) const;
   Next enter_failed_start(const std::string& description, bool gets_another_try);
   void enter_endless(const Story& story);
+  void note_parted_stories();
   void note_untried_worlds();
   void doubt_thin_search(const Ending& ending);
 
@@ -63,6 +64,7 @@ class SearchAccount {
   std::string last_failed_start_;
   size_t whole_stories_ = 0;
   size_t parted_stories_ = 0;
+  size_t events_until_parted_ = 0;
   bool has_seen_endless_story_ = false;
 };
 

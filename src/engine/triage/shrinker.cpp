@@ -38,18 +38,15 @@ size_t tries_for(const Confirmation& confirmed) {
 
 }  // namespace
 
-Shrinker::Shrinker(Context& context, const Confirmation& confirmed, bool fresh)
+Shrinker::Shrinker(Context& context, const Confirmation& confirmed, bool fresh, Deadline until)
     : context_(context),
       story_(confirmed.trace.story),
       first_verdict_(verdict_of(confirmed.trace)),
-      options_(context.book.options_for(story_)),
+      options_(context.book.options_to_show(story_, confirmed.mismatch)),
       fresh_(fresh),
+      until_(until),
       tries_(tries_for(confirmed)),
       trials_(std::bind_front(&Shrinker::replay, this), std::min(context.runner.width(), most_candidates_at_once)) {
-  // Were a known finding with this signature excused, shrinking would stop just short of it, and report it again.
-  auto others = std::make_shared<KnownDifferences>(*options_.known);
-  std::erase_if(*others, [&](const KnownDifference& known) { return known.signature == confirmed.mismatch.signature; });
-  options_.known = std::move(others);
   options_.learn_from = true;
   // A story written by hand may break a `when` itself, and then its parts may too.
   options_.strict = context.plan->has_conditions;
@@ -62,7 +59,8 @@ RunRequest Shrinker::request_for(const Events& events) const {
           .story = story_.with_events(events),
           .options = options_,
           .fresh = fresh_,
-          .is_optional = true};
+          .is_optional = true,
+          .work = Work::shrink};
 }
 
 // A run that says nothing of its candidate ends the shrinking, so that the story is not called minimal.
@@ -71,7 +69,7 @@ std::vector<Verdict> Shrinker::replay(const std::vector<Events>& candidates) {
   std::vector<size_t> undecided(candidates.size());
   std::iota(undecided.begin(), undecided.end(), 0);
   for (size_t round = 0; round < tries_ && !undecided.empty(); ++round) {
-    if (context_.runner.is_out_of_time()) return {};
+    if (context_.runner.is_out_of_time() || context_.runner.now() >= until_) return {};
     std::vector<RunRequest> requests;
     requests.reserve(undecided.size());
     for (const size_t place : undecided) requests.push_back(request_for(candidates[place]));
@@ -85,6 +83,10 @@ std::vector<Verdict> Shrinker::replay(const std::vector<Events>& candidates) {
       if (!trace.why_void().empty()) return {};
       verdicts[undecided[at]] = verdict_of(trace);
       const Mismatch* mismatch = trace.first_mismatch();
+      if (mismatch != nullptr && context_.book.is_known_otherwise(*first_verdict_.mismatch, *mismatch)) {
+        verdicts[undecided[at]].mismatch.reset();
+        continue;
+      }
       const bool shows_it = mismatch != nullptr && mismatch->signature == first_verdict_.mismatch->signature;
       if (!shows_it && trace.ended<PreconditionBroken>() == nullptr) still_undecided.push_back(undecided[at]);
     }

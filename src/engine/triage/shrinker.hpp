@@ -8,7 +8,7 @@ namespace ordeal {
 // Shrinks a story whose mismatch has been confirmed, by having its candidates run.
 class Shrinker {
  public:
-  Shrinker(Context& context, const Confirmation& confirmed, bool fresh);
+  Shrinker(Context& context, const Confirmation& confirmed, bool fresh, Deadline until);
   Shrinker(const Shrinker&) = delete;
   Shrinker& operator=(const Shrinker&) = delete;
 
@@ -25,6 +25,7 @@ class Shrinker {
   Verdict first_verdict_;
   PlayOptions options_;
   bool fresh_;
+  Deadline until_;
   size_t tries_;  // for each candidate
   size_t replays_ = 0;
   Trials trials_;

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "replay/exchanges.hpp"
 #include "report/summary.hpp"
 #include "report/wording.hpp"
 #include "triage/audit.hpp"
+#include "triage/consequence.hpp"
 #include "triage/findings.hpp"
 #include "triage/reruns.hpp"
 
@@ -60,11 +62,23 @@ Confirmation StoryReplay::confirm_if_needed(std::vector<Trace>& traces) {
 
 Replayed StoryReplay::judge(std::vector<Trace> traces) {
   context_.runner.say("replaying " + settings_.file, false);
-  const Confirmation confirmation = confirm_if_needed(traces);
+  if (settings_.trace && !settings_.interface_only) {
+    RunRequest request{context_.plan, inquiry_.story, context_.book.options_for(inquiry_.story)};
+    request.options.only = inquiry_.only;
+    request.options.keep = request.options.past_mismatches = true;
+    row_.trace = exchanges_in(*context_.plan, context_.runner.run(request).recording, inquiry_.only);
+  }
+  Confirmation confirmation = confirm_if_needed(traces);
+  while (explain_as_consequence(confirmation)) {
+    inquiry_.seen.reset();
+    inquiry_.attempts_if_absent = 0;
+    traces = context_.runner.run_all(first_attempts());
+    confirmation = confirm_if_needed(traces);
+  }
   ledger_.count(confirmation.trace.tally);
   ledger_.enter_excused(confirmation.trace.excused);
   row_.attempted = confirmation.attempted;
-  if (recorded_) row_.id = finding_id(*recorded_, inquiry_.story.events);
+  if (recorded_) row_.id = stored_finding_id(inquiry_.story);
 
   switch (confirmation.kind) {
     case Confirmation::Kind::reproduced: break;
@@ -92,6 +106,16 @@ Replayed StoryReplay::judge(std::vector<Trace> traces) {
     fate = DuplicateOf{row_.id};
   ledger_.enter(confirmation.mismatch, std::move(fate));
   return row_;
+}
+
+// From then on the story gets past it.
+bool StoryReplay::explain_as_consequence(const Confirmation& confirmation) {
+  const Mismatch& mismatch = confirmation.mismatch;
+  if (recorded_ || !confirmation.is_reproduced() ||
+      !is_consequence(context_, confirmation.trace.playable_story(mismatch.step), mismatch))
+    return false;
+  context_.book.add_consequence(mismatch, mismatch.after.front(), 1);
+  return true;
 }
 
 void StoryReplay::give_up(const std::string& remark) {
@@ -122,7 +146,7 @@ void StoryReplay::judge_absence(const Confirmation& confirmation) {
     const bool is_by_crash = parted->cause == Parted::Cause::crash_inside_operation;
     return give_up(fmt::format("stopped at event {}, where {} parts the sides, so the rest was not played",
                                trace.story.events.size(),
-                               is_by_crash ? "a crash inside an operation" : "an accepted difference in state"));
+                               is_by_crash ? "a crash inside an operation" : "an accepted difference"));
   }
   if (inquiry_.interface_only) {
     for (const std::string& doubt : doubts_from_probes(trace.tally)) give_up(doubt);
@@ -144,6 +168,7 @@ Finding StoryReplay::make_shown_finding(const Confirmation& confirmation) {
   finding.original_length = inquiry_.story.events.size();
   const bool is_as_recorded = recorded_ && confirmation.as_suspected > 0;
   finding.minimal = is_as_recorded && member_or_null(inquiry_.story.mismatch, "minimal") != Json(false);
+  if (is_as_recorded && inquiry_.story.mismatch.contains("id")) finding.id = stored_finding_id(inquiry_.story);
   row_.id = finding.id;
   row_.reproduced = recorded_ ? confirmation.as_suspected : confirmation.reproduced;
   if (recorded_ && !is_as_recorded) {

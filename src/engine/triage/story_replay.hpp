@@ -12,6 +12,7 @@ class StoryReplay {
     std::optional<Role> only;
     bool interface_only = false;  // in place of the story's events
     std::string flags;            // what the file does not say of how it was run
+    bool trace = false;           // `--trace`
   };
 
   StoryReplay(Context& context, Ledger& ledger, const Story& story, Settings settings);
@@ -23,6 +24,7 @@ class StoryReplay {
 
  private:
   Confirmation confirm_if_needed(std::vector<Trace>& traces);
+  bool explain_as_consequence(const Confirmation& confirmation);
   void judge_absence(const Confirmation& confirmation);
   Finding make_shown_finding(const Confirmation& confirmation);
   void give_up(const std::string& remark);

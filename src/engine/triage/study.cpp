@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "compare/allowance.hpp"
+#include "changes/extra_items.hpp"
 #include "compare/noise.hpp"
 #include "compare/times.hpp"
 #include "core/json_text.hpp"

@@ -3,22 +3,22 @@
 #include <fmt/format.h>
 
 #include "judge/judge.hpp"
-#include "plan/slices.hpp"
 #include "report/wording.hpp"
 #include "triage/audit.hpp"
+#include "triage/consequence.hpp"
 #include "triage/findings.hpp"
+#include "triage/requirements.hpp"
 #include "triage/reruns.hpp"
 
 namespace ordeal {
 namespace {
 
 constexpr size_t most_findings_in_one_story = 8;
-// Other mismatches that may stand in the way of the one that was seen, and are dealt with first.
-constexpr size_t most_detours = 4;
 // With many findings in hand, time is better spent on the search than on costly shrink passes.
 constexpr size_t most_thorough_findings = 5;
 // Each keeps a whole step in memory.
-constexpr size_t most_waiting = 50;
+constexpr size_t most_unexplained = 50;
+constexpr size_t most_waiting = 200;
 
 // Whether a story can now get past a mismatch with this fate.
 bool clears_the_way(const Fate& fate) {
@@ -32,40 +32,39 @@ bool may_be_explained_later(const Fate& fate) {
 
 }  // namespace
 
-std::optional<Sighting> sighting_in(Trace& trace, const Progress& found_after) {
-  const auto* undecided = trace.ended<Undecided>();
-  const Mismatched* seen = undecided != nullptr ? &undecided->seen : trace.ended<Mismatched>();
-  if (seen == nullptr) return std::nullopt;
-  return Sighting{trace.playable_story(), *seen, found_after, std::move(trace.served)};
+void Triage::take(Sighting sighting) {
+  Story original = sighting.story;
+  admit({.sighting = std::move(sighting), .original = std::move(original)});
+  while (backlog_.size() > 0 && !can_wait()) work(backlog_.take_first());
+  while (!without_requirements_.empty() && !can_wait()) find_requirements();
 }
 
-void Triage::take(Sighting sighting) {
-  std::vector<Mismatch>& mismatches = sighting.seen.mismatches;
-  std::set<std::string> counted;
-  enter_old_news(sighting, counted);
-  for (size_t pursued = 0; !mismatches.empty(); ++pursued) {
-    // The rest of the step is listed with the finding that was made of it.
-    if (pursued > 0 && has_enough()) return;
-    if (has_enough()) return ledger_.enter(mismatches.front(), NotJudged{"the run had reached `--max-findings`"});
-    if (pursued == most_findings_in_one_story)
-      return ledger_.enter(mismatches.front(), NotJudged{"its story had shown too many others"});
-    if (!pursue(sighting, sighting.story)) return;
-
-    // What is now known in this step was counted with the mismatch that has just had its fate.
-    if (const auto known = find_known(context_.book.known(), sighting.story.events, mismatches.front()))
-      counted.insert(known->id);
-    mismatches.erase(mismatches.begin());
-    enter_old_news(sighting, counted);
-  }
+void Triage::admit(Case one) {
+  enter_old_news(one);
+  // The rest of a step is listed with the finding that was made of it.
+  if (one.sighting.seen.mismatches.empty() || (one.taken_from_step > 0 && has_enough())) return;
+  if (has_enough()) return ledger_.enter(one.mismatch(), NotJudged{std::string(past_most_findings)});
+  if (one.taken_from_step == most_findings_in_one_story)
+    return ledger_.enter(one.mismatch(), NotJudged{"its story had shown too many others"});
+  if (backlog_.size() == most_waiting) return ledger_.enter(one.mismatch(), NotJudged{"too many others were waiting"});
+  open(one);
+  backlog_.add(std::move(one));
+  known_to_search_.reset();
 }
 
 // Findings were made, and rules learned, while the story was in flight or since.
-void Triage::enter_old_news(Sighting& sighting, std::set<std::string>& counted) {
+void Triage::enter_old_news(Case& one) {
+  Sighting& sighting = one.sighting;
   std::vector<Mismatch>& mismatches = sighting.seen.mismatches;
+  const std::shared_ptr<const KnownDifferences> all_known = known_to_search();
+  ContractSet taken_along;
   std::erase_if(mismatches, [&](const Mismatch& mismatch) {
-    const auto known = find_known(context_.book.known(), sighting.story.events, mismatch);
-    if (known && counted.insert(known->id).second) ledger_.enter(mismatch, fate_of(*known));
-    return known.has_value();
+    const auto known = find_known(*all_known, {sighting.story}, mismatch);
+    if (!known) return taken_along.has(mismatch.observed_in());
+    if (one.counted.insert(known->id).second) ledger_.enter(mismatch, fate_of(*known));
+    if (known->kind == Excuse::Kind::provisional) sighting.story.known.push_back(mismatch.signature);
+    if (mismatch.decisive) taken_along = known->takes_along;
+    return true;
   });
   if (mismatches.empty()) return;
   const PlayOptions options = context_.book.options_for(sighting.story);
@@ -78,14 +77,158 @@ void Triage::enter_old_news(Sighting& sighting, std::set<std::string>& counted) 
   mismatches = std::move(left);
 }
 
+// It is on disk before anything else can go wrong.
+void Triage::open(Case& one) {
+  const RuleBook& book = context_.book;
+  const Mismatch& mismatch = one.mismatch();
+  one.ticket = ledger_.open(mismatch);
+  one.opened = context_.runner.now();
+  one.pending_id = book.id_for(mismatch, one.sighting.story.events);
+  one.is_new = !book.is_noisy(mismatch.signature) && !book.knows(mismatch.signature);
+  const Finding shown =
+      show_pending(context_, ledger_, archive_, one, {.trace = {.story = one.sighting.story}, .mismatch = mismatch});
+  if (!one.is_new) return;
+  // What does not wait may well be noise, and will be known for what it is in a moment.
+  context_.runner.say("provisional: " + headline(shown), can_wait() && !one.shortcut && !may_be_consequence(mismatch));
+  note_news();
+}
+
+bool Triage::work_if_due() {
+  if (has_unsaved_news_) checkpoint();
+  const bool is_urgent = backlog_.count_urgent() > 0;
+  if (has_enough() || context_.runner.is_out_of_time() || !share_.allows_work(is_urgent)) return false;
+
+  if (!is_urgent && !without_requirements_.empty()) {
+    find_requirements();
+  } else if (backlog_.size() > 0) {
+    work(backlog_.take_first());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Casework::Means Triage::means_now() const {
+  Casework::Means means{share_.attempts(context_.attempts, backlog_.count_urgent())};
+  if (settings_.shrink) means.shrink_until = share_.end_of_shrinking(ledger_.findings().empty());
+  return means;
+}
+
+std::optional<Fate> Triage::advance(Case& one, std::optional<Confirmation>& confirmed) {
+  if (has_enough()) return NotJudged{std::string(past_most_findings)};
+  Casework::Means means = means_now();
+  // Only a short story can show what a mismatch follows from.
+  if (may_be_consequence(one.mismatch())) means.shrink_until = share_.end_of_shrinking(ledger_.findings().empty());
+  // Costly passes run only for a new signature: a known one is nearly always a duplicate.
+  means.is_thorough = one.is_new && !one.shortcut && !may_be_consequence(one.mismatch()) &&
+                      ledger_.findings().size() < most_thorough_findings &&
+                      !(can_wait() && backlog_.count_urgent() > 0);
+  means.wants_more = [this] { return !has_enough(); };
+  means.checkpoint = std::bind_front(&Triage::note_news, this);
+  means.on_saved = std::bind_front(&Triage::ask_for_requirements, this);
+  means.take_neighbour = [this, &one](Sighting sighting) {
+    Case neighbour{.sighting = std::move(sighting), .original = one.original};
+    open(neighbour);
+    std::optional<Fate> fate;
+    for (std::optional<Confirmation> unused; !fate;) fate = advance(neighbour, unused);
+    close(neighbour, std::move(*fate));
+  };
+  Casework work(context_, ledger_, archive_, one, std::move(means));
+  std::optional<Fate> fate = work.advance();
+  confirmed = work.confirmed();
+  if (confirmed) backlog_.note_unavoidable(confirmed->mismatch.after);
+  return fate;
+}
+
+void Triage::work(Case one) {
+  std::optional<Confirmation> confirmed;
+  std::optional<Fate> fate = advance(one, confirmed);
+  // A new cause is seen through, since most of its cost is spent by now.
+  const auto goes_on = [&] {
+    return !can_wait() || (one.draft && !one.has_known_cause && !context_.runner.is_out_of_time());
+  };
+  while (!fate && goes_on()) fate = advance(one, confirmed);
+  if (fate ? std::holds_alternative<DuplicateOf>(*fate) : one.has_known_cause) backlog_.note_old_news(one);
+  if (const auto id = !fate && one.draft ? backlog_.merge_draft(one, context_.book) : std::nullopt) {
+    // The rest of its step will be seen again.
+    return close(one, DuplicateOf{*id});
+  }
+  known_to_search_.reset();
+  if (!fate) {
+    if (one.draft) show_pending(context_, ledger_, archive_, one, one.draft->confirmation);
+    return backlog_.add(std::move(one));
+  }
+  const bool has_cleared_the_way = clears_the_way(*fate);
+  close(one, std::move(*fate));
+  if (has_cleared_the_way) take_rest_of_step(std::move(one), confirmed);
+}
+
+void Triage::close(Case& one, Fate fate) {
+  const bool is_judged = !std::holds_alternative<NotJudged>(fate);
+  const bool is_news = one.is_new || std::holds_alternative<Confirmed>(fate);
+  if (may_be_explained_later(fate) && one.sighting.seen.step && unexplained_.size() < most_unexplained) {
+    ledger_.close_for_now(one.ticket, std::move(fate));
+    unexplained_.push_back(
+        {one.ticket, one.sighting.story, {{one.mismatch()}, one.sighting.seen.step}, one.pending_id});
+  } else {
+    ledger_.close(one.ticket, std::move(fate));
+  }
+  // Otherwise it stays there, for the next run to take up.
+  if (is_judged) archive_.remove(Archive::Shelf::pending, one.pending_id);
+  known_to_search_.reset();
+  if (is_news) note_news();
+}
+
+void Triage::take_rest_of_step(Case one, const std::optional<Confirmation>& confirmed) {
+  Case rest{.sighting = std::move(one.sighting),
+            .original = std::move(one.original),
+            .taken_from_step = one.taken_from_step + 1,
+            .counted = std::move(one.counted)};
+  std::vector<Mismatch>& mismatches = rest.sighting.seen.mismatches;
+  // What is now known in this step was counted with the mismatch that has just had its fate.
+  const auto known = find_known(context_.book.known(), {rest.sighting.story}, mismatches.front());
+  if (known) rest.counted.insert(known->id);
+  if (!known) mismatches.erase(mismatches.begin());
+  enter_old_news(rest);
+  if (mismatches.empty()) return;
+  const std::vector<Mismatch> none;
+  const std::vector<Mismatch>& beside = confirmed ? confirmed->also : none;
+  if (const auto same = std::ranges::find(beside, mismatches.front().signature, &Mismatch::signature);
+      same != beside.end())
+    rest.shortcut = Sighting{confirmed->trace.playable_story(), {{*same}}};
+  admit(std::move(rest));
+}
+
+void Triage::ask_for_requirements(const std::string& id, Story story) {
+  if (wants_requirements(story)) without_requirements_.emplace_back(id, std::move(story));
+}
+
+void Triage::find_requirements() {
+  auto [id, story] = std::move(without_requirements_.front());
+  without_requirements_.pop_front();
+  if (context_.runner.is_out_of_time()) return;
+  add_requirements(context_, story);
+  archive_.save(Archive::Shelf::findings, id, story, {});
+}
+
+std::shared_ptr<const KnownDifferences> Triage::known_to_search() {
+  if (backlog_.size() == 0) return context_.book.options_for({}).known;
+  if (!known_to_search_) {
+    auto all = std::make_shared<KnownDifferences>(context_.book.known());
+    std::ranges::move(backlog_.provisional(), std::back_inserter(*all));
+    known_to_search_ = std::move(all);
+  }
+  return known_to_search_;
+}
+
 void Triage::audit(const Trace& trace, const Progress& found_after) {
-  if (trace.claims.empty() || has_enough()) return;
+  if (trace.claims.empty() || has_enough() || (can_wait() && !share_.allows_work(true))) return;
   const Story story = trace.playable_story();
   PlayOptions options{.interface_only = trace.tally.stories == 0};
   try {
     if (!ordeal::audit(context_, trace, options)) return;
     options.learned = context_.book.options_for(story).learned;
-    options.known = context_.book.options_for(story).known;
+    options.known = known_to_search();
     // What a limit lets show need not show every time.
     constexpr size_t most_tries = 8;
     for (size_t tries = 0; tries < most_tries; ++tries) {
@@ -97,180 +240,32 @@ void Triage::audit(const Trace& trace, const Progress& found_after) {
   }
 }
 
+void Triage::finish() {
+  const Runner& runner = context_.runner;
+  while (!runner.is_out_of_time() && (backlog_.size() > 0 || !without_requirements_.empty()))
+    backlog_.size() > 0 ? work(backlog_.take_first()) : find_requirements();
+  reconsider();
+}
+
+// Old may since have been seen to do what could not be judged at the time.
 void Triage::reconsider() {
-  for (const Waiting& one : std::exchange(waiting_, {})) {
+  for (const Unexplained& one : std::exchange(unexplained_, {})) {
     if (!still_differing(*context_.plan, one.seen, *context_.book.options_for(one.story).learned).empty()) continue;
     ledger_.close(one.ticket, ExcusedByRule{});
     archive_.remove(Archive::Shelf::pending, one.pending_id);
   }
 }
 
-bool Triage::pursue(const Sighting& sighting, const Story& original) {
-  const Mismatch& mismatch = sighting.seen.mismatches.front();
-  const RuleBook& book = context_.book;
-  Case one{.ticket = ledger_.open(mismatch),
-           .sighting = sighting,
-           .original = original,
-           .pending_id = finding_id(mismatch, sighting.story.events),
-           .is_new = !book.is_noisy(mismatch.signature) && !book.knows(mismatch.signature)};
-
-  // It is on disk before anything else can go wrong.
-  one.pending_file = save_pending(one, sighting.story, mismatch);
-  show_meanwhile(one, {.trace = {.story = sighting.story}, .mismatch = mismatch});
-  context_.runner.say("confirming " + mismatch.signature.text(), false);
-
-  Fate fate = decide(one);
-  const bool is_judged = !std::holds_alternative<NotJudged>(fate);
-  const bool is_worth_saving = one.is_new || std::holds_alternative<Confirmed>(fate);
-  const bool has_cleared_the_way = clears_the_way(fate);
-  if (may_be_explained_later(fate) && sighting.seen.step && waiting_.size() < most_waiting) {
-    ledger_.close_for_now(one.ticket, std::move(fate));
-    waiting_.push_back({one.ticket, sighting.story, {{mismatch}, sighting.seen.step}, one.pending_id});
-  } else {
-    ledger_.close(one.ticket, std::move(fate));
-  }
-  // Otherwise it stays there, for the next run to take up.
-  if (is_judged) archive_.remove(Archive::Shelf::pending, one.pending_id);
-  if (is_worth_saving) checkpoint();
-  return has_cleared_the_way;
+// A result with many findings is slow to write, so what comes in a burst is saved together, before the next work.
+void Triage::note_news() {
+  has_unsaved_news_ = true;
+  if (!can_wait()) checkpoint();
 }
 
-std::string Triage::save_pending(const Case& one, Story story, const Mismatch& mismatch) {
-  story.mismatch = mismatch_to_json(mismatch);
-  story.compare = context_.book.rules_needed_by(story);
-  return archive_.save(Archive::Shelf::pending, one.pending_id, story, {});
-}
-
-Fate Triage::decide(const Case& one) {
-  const Mismatch& suspect = one.sighting.seen.mismatches.front();
-  for (size_t detours = 0; detours < most_detours; ++detours) {
-    const Conclusion conclusion = investigate(context_, investigation_of(one));
-    const Mismatch& shown = conclusion.confirmation.mismatch;
-    if (shown.signature == suspect.signature) return fate_of_conclusion(one, conclusion);
-
-    // Fresh processes showed something else. That has a fate of its own, and says nothing yet of the suspect.
-    const Ledger::Ticket ticket = ledger_.open(shown);
-    const Fate other = fate_of_conclusion(one, conclusion);
-    ledger_.close(ticket, other);
-    if (std::holds_alternative<Noise>(other) || std::holds_alternative<NotJudged>(other) || has_enough()) break;
-    if (auto known = find_known(context_.book.known(), one.sighting.story.events, suspect)) return fate_of(*known);
-  }
-  return NotJudged{"when its story was run again, another mismatch came first"};
-}
-
-Investigation Triage::investigation_of(const Case& one) {
-  const Sighting& sighting = one.sighting;
-  Investigation investigation{{sighting.story, sighting.seen, context_.attempts, attempts_for_a_sighting(context_)},
-                              sighting.served};
-  // What comes again and again is either new's doing or something that old does too, and more runs will say which.
-  constexpr size_t most_times_as_long = 3;
-  const size_t earlier = ledger_.times_unconfirmed(sighting.seen.mismatches.front().signature);
-  investigation.has_come_before = earlier > 0 && earlier < most_times_as_long;
-  if (investigation.has_come_before) investigation.inquiry.attempts_if_absent *= earlier * earlier;
-  investigation.inquiry.is_from_search = true;
-  investigation.inquiry.was_on_used_processes = !sighting.served.empty();
-  if (!settings_.shrink || context_.runner.is_out_of_time()) return investigation;
-
-  // Costly passes run only for a new signature: a known one is nearly always a duplicate.
-  const bool is_thorough = one.is_new && ledger_.findings().size() < most_thorough_findings;
-  const auto draft = std::make_shared<Story>();
-  investigation.on_first_look = [this, &one, draft](const Confirmation& first) {
-    *draft = make_reproducer(context_, first);
-    show_meanwhile(one, first);
-  };
-  // The best story so far replaces the pending one, so that a run that is killed keeps it.
-  const auto save_draft = [this, &one, draft](const Events& events) {
-    if (!one.is_new || events.size() >= draft->events.size()) return;
-    draft->events = renumber(*context_.plan, events);
-    draft->mismatch["step"] = events.size();
-    archive_.save(Archive::Shelf::pending, one.pending_id, *draft, {.original = &one.original});
-  };
-  investigation.shrink = ShrinkSettings{.thorough = is_thorough, .on_better = save_draft};
-
-  investigation.on_shrunk = [this, &one, is_thorough](Shrinker& shrinker, const Shrunk& shrunk, const Story& story) {
-    if (auto duplicate = find_duplicate(*shrunk.verdict.mismatch, story)) return duplicate;
-    const auto neighbour = is_thorough && shrunk.minimal ? shrinker.neighbour_of(shrunk) : std::nullopt;
-    if (!neighbour) return std::optional<Fate>();
-    pursue({story.with_events(neighbour->events), {{*neighbour->verdict.mismatch}}, one.sighting.found_after},
-           one.original);
-    auto duplicate = find_duplicate(*shrunk.verdict.mismatch, story);
-    return duplicate || !has_enough() ? duplicate : NotJudged{"the run had reached `--max-findings`"};
-  };
-  return investigation;
-}
-
-void Triage::show_meanwhile(const Case& one, const Confirmation& confirmation) {
-  if (!one.is_new) return;
-  Finding finding = make_finding(context_, confirmation);
-  finding.story_file = one.pending_file;
-  finding.found_after = one.sighting.found_after;
-  ledger_.show_meanwhile(one.ticket, std::move(finding));
-  checkpoint();
-}
-
-Fate Triage::fate_of_conclusion(const Case& one, const Conclusion& conclusion) {
-  const Confirmation& confirmation = conclusion.confirmation;
-  if (conclusion.known_as) return *conclusion.known_as;
-  // Without its history, the next run would look for it on fresh processes alone.
-  if (confirmation.kind == Confirmation::Kind::not_judged && !confirmation.trace.story.earlier.empty())
-    save_pending(one, confirmation.trace.story, confirmation.mismatch);
-  if (confirmation.is_reproduced()) {
-    if (auto duplicate = find_duplicate(confirmation.mismatch, make_reproducer(context_, confirmation)))
-      return *duplicate;
-  }
-  return fate_of(context_, confirmation,
-                 [&] { return confirmation.is_reproduced() ? report(one, conclusion) : set_aside(one, confirmation); });
-}
-
-std::optional<Fate> Triage::find_duplicate(const Mismatch& mismatch, const Story& story) {
-  RuleBook& book = context_.book;
-  const std::string id = finding_id(mismatch, story.events);
-  const bool is_accepted = book.is_accepted(id);
-  if (is_accepted || ledger_.has_finding(id)) {
-    // The same finding by another road, which later stories need not be shrunk along again.
-    std::set<Signature> signatures{mismatch.signature};
-    for (const KnownDifference& known : book.known()) {
-      if (known.id == id) signatures.insert(known.signature);
-    }
-    for (const Signature& signature : signatures) book.add_known({{id, signature, story.events, is_accepted}});
-    return is_accepted ? Fate(Accepted{id}) : Fate(DuplicateOf{id});
-  }
-  const auto known = find_known(book.known(), story.events, mismatch);
-  return known ? std::optional(fate_of(*known)) : std::nullopt;
-}
-
-Finding Triage::report(const Case& one, const Conclusion& conclusion) {
-  const Confirmation& confirmation = conclusion.confirmation;
-  Finding finding = make_finding(context_, confirmation);
-  finding.original_length = std::max(one.original.events.size(), finding.length);
-  finding.minimal = conclusion.minimal;
-  finding.replays = conclusion.replays;
-  finding.found_after = one.sighting.found_after;
-  finding.history = "new";
-  ledger_.show_meanwhile(one.ticket, finding);  // in case it cannot be saved
-
-  const Story story = make_reproducer(context_, confirmation, conclusion.minimal);
-  context_.book.add_finding(finding.id, story, false);
-  context_.runner.say(fmt::format("found {}: {}", finding.id, headline(finding)), true);
-  Story original = one.original;
-  original.compare = context_.book.rules_needed_by(original);
-  original.known = story.known;
-  original.mismatch = nullptr;
-  finding.story_file =
-      archive_.save(Archive::Shelf::findings, finding.id, story, {&original, &confirmation.trace.logs});
-  ledger_.show_meanwhile(one.ticket, std::nullopt);
-  return finding;
-}
-
-Finding Triage::set_aside(const Case& one, const Confirmation& confirmation) {
-  if (load_can_explain(*context_.plan, confirmation.mismatch)) context_.runner.reduce_load();
-  Finding finding = make_finding(context_, confirmation);
-  finding.found_after = one.sighting.found_after;
-  if (!ledger_.needs_no_story_for_unconfirmed(confirmation.mismatch.signature)) {
-    finding.story_file =
-        archive_.save(Archive::Shelf::unconfirmed, finding.id, make_reproducer(context_, confirmation), {});
-  }
-  return finding;
+void Triage::checkpoint() {
+  has_unsaved_news_ = false;
+  ledger_.set_time(context_.runner.work_times());
+  archive_.save_result(ledger_.result(Ledger::Standing::under_way, seconds()));
 }
 
 }  // namespace ordeal

@@ -1,27 +1,20 @@
 #pragma once
 
-#include "triage/archive.hpp"
-#include "triage/investigate.hpp"
+#include "triage/casework.hpp"
+#include "triage/time_share.hpp"
 
+// Takes each mismatch of the search to its fate, and decides when.
+//
+// As long as a run could still pass, every mismatch is dealt with at once. Only when it has a finding, and has a time
+// limit to keep, do mismatches wait in the backlog while stories go on past them. What is lost by that, or is still
+// waiting at the end, can then no longer change the verdict.
 namespace ordeal {
-
-// A story that has ended in a mismatch.
-struct Sighting {
-  Story story;
-  Mismatched seen;
-  Progress found_after;
-  std::vector<std::string> served;  // by its processes, if they were reused
-};
-
-// Empty if the run has not ended so.
-std::optional<Sighting> sighting_in(Trace& trace, const Progress& found_after);
 
 struct TriageSettings {
   bool shrink = true;
   std::optional<size_t> max_findings;
 };
 
-// Takes each mismatch of the search to its fate, and keeps the stories of those that matter.
 class Triage {
  public:
   Triage(Context& context, Ledger& ledger, Archive& archive, const TriageSettings& settings)
@@ -30,53 +23,56 @@ class Triage {
   void take(Sighting sighting);
   // For every story of the search: what passed as noise in it may prove to be a mismatch.
   void audit(const Trace& trace, const Progress& found_after);
+  // Does one piece of what is waiting, if it is triage's turn. Gives whether it did.
+  bool work_if_due();
+  // When the search is over: does what time is left for.
+  void finish();
 
-  // When the search is over: old may since have been seen to do what could not be judged at the time.
-  void reconsider();
+  // With the provisional ones.
+  std::shared_ptr<const KnownDifferences> known_to_search();
+  size_t waiting() const { return backlog_.size(); }
+  TimeShare& time_share() { return share_; }
+  // How many attempts, and how long a shrink, the time allows for what is begun now.
+  Casework::Means means_now() const;
+  // The finding's story gets its requirements when there is time.
+  void ask_for_requirements(const std::string& id, Story story);
 
   bool has_enough() const { return settings_.max_findings && ledger_.findings().size() >= *settings_.max_findings; }
-  double seconds() const { return to_seconds(context_.runner.now() - began_); }
+  double seconds() const { return to_seconds(share_.elapsed()); }
   // Saves the result as it stands, so that a run that is killed loses nothing.
-  void checkpoint() { archive_.save_result(ledger_.result(Ledger::Standing::under_way, seconds())); }
+  void checkpoint();
 
  private:
-  // One mismatch on its way.
-  struct Case {
-    Ledger::Ticket ticket;
-    const Sighting& sighting;
-    const Story& original;  // what the search played, which may have been longer
-    std::string pending_id;
-    std::string pending_file;
-    bool is_new = false;  // no finding has its signature, and it is not known for noise
-  };
-
   // A mismatch that only more knowledge of old can settle.
-  struct Waiting {
+  struct Unexplained {
     Ledger::Ticket ticket;
     Story story;
     Mismatched seen;
     std::string pending_id;
   };
 
-  void enter_old_news(Sighting& sighting, std::set<std::string>& counted);
-  // False if what else its step shows cannot be judged either.
-  bool pursue(const Sighting& sighting, const Story& original);
-  // Gives its file.
-  std::string save_pending(const Case& one, Story story, const Mismatch& mismatch);
-  Fate decide(const Case& one);
-  Investigation investigation_of(const Case& one);
-  void show_meanwhile(const Case& one, const Confirmation& confirmation);
-  Fate fate_of_conclusion(const Case& one, const Conclusion& conclusion);
-  std::optional<Fate> find_duplicate(const Mismatch& mismatch, const Story& story);
-  Finding report(const Case& one, const Conclusion& conclusion);
-  Finding set_aside(const Case& one, const Confirmation& confirmation);
+  bool can_wait() const { return share_.is_limited() && !ledger_.findings().empty() && !has_enough(); }
+  void admit(Case one);
+  void enter_old_news(Case& one);
+  void open(Case& one);
+  void work(Case one);
+  std::optional<Fate> advance(Case& one, std::optional<Confirmation>& confirmed);
+  void close(Case& one, Fate fate);
+  void take_rest_of_step(Case one, const std::optional<Confirmation>& confirmed);
+  void find_requirements();
+  void reconsider();
+  void note_news();
 
   Context& context_;
   Ledger& ledger_;
   Archive& archive_;
   TriageSettings settings_;
-  std::vector<Waiting> waiting_;
-  Deadline began_ = context_.runner.now();
+  TimeShare share_{context_.runner};
+  Backlog backlog_{ledger_};
+  std::shared_ptr<const KnownDifferences> known_to_search_;  // null when it is out of date
+  std::list<std::pair<std::string, Story>> without_requirements_;
+  std::vector<Unexplained> unexplained_;
+  bool has_unsaved_news_ = false;
 };
 
 }  // namespace ordeal

@@ -8,6 +8,12 @@
 
 namespace ordeal {
 
+// A difference that a story walked past, and why it does not count, in words.
+struct PassedDifference {
+  Mismatch mismatch;
+  std::string why;
+};
+
 // One event of a story as a report shows it: both observations, after the rules.
 struct ShownStep {
   size_t step = 0;  // 0 for setup
@@ -16,6 +22,7 @@ struct ShownStep {
   bool skipped = false;
   PerSide<Json> observations;
   PerSide<std::string> kinds;  // each outcome in a word or two
+  std::vector<PassedDifference> passed;
 };
 
 struct Progress {
@@ -54,8 +61,11 @@ struct Finding {
   std::vector<ShownStep> afterwards;  // the next clean operations
   PerSide<std::string> logs;          // their ends
 
-  // Findings that share faults and path are shown together.
-  std::string group() const;
+  // Its last event has an argument that shrinking could not make plain.
+  bool needs_particular_argument = false;
+  std::string group;          // the same for findings that have one cause
+  std::string earlier_group;  // of one that is still there: the group that it was in
+  std::string grouped_by;     // the evidence for that; empty for the one that leads the group
 };
 
 }  // namespace ordeal

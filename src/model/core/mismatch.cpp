@@ -5,6 +5,14 @@
 #include "core/bytes.hpp"
 
 namespace ordeal {
+namespace {
+
+std::string id_for(std::string_view text) {
+  const uint64_t hash = stable_hash(text);
+  return fmt::format("{:08x}", static_cast<uint32_t>(hash ^ (hash >> 32U)));
+}
+
+}  // namespace
 
 const char* contract_name(Contract contract) {
   constexpr std::array<const char*, 5> names{"interface", "outcome", "state", "effects", "recovery"};
@@ -28,6 +36,18 @@ bool Mismatch::differs_in_value_only() const {
   return !decisive && first && second && !first->is_structured() && type_name(*first) == type_name(*second);
 }
 
+bool Mismatch::is_status_within_class() const {
+  const auto& [first, second] = values;
+  return decisive && !path.empty() && path.back() == PathStep("status") && first && second &&
+         first->is_number_integer() && second->is_number_integer() &&
+         first->get<int64_t>() / 100 == second->get<int64_t>() / 100;
+}
+
+bool Mismatch::is_named_like(const Mismatch& other) const {
+  return signature == other.signature || (is_from_start && other.is_from_start && general_path == other.general_path &&
+                                          signature.kinds() == other.signature.kinds());
+}
+
 bool Mismatch::same_place(const Mismatch& other) const { return step == other.step && signature == other.signature; }
 
 bool Mismatch::same_values(const Mismatch& other) const {
@@ -49,6 +69,7 @@ Json mismatch_to_json(const Mismatch& mismatch) {
   if (!mismatch.side.empty()) json["side"] = mismatch.side;
   if (mismatch.expected) json["expected"] = *mismatch.expected;
   if (!mismatch.outside.empty()) json["outside"] = mismatch.outside;
+  if (mismatch.is_from_start) json["from_start"] = true;
   json["general_path"] = mismatch.general_path;
   json["signature"] = mismatch.signature.text();
   return json;
@@ -73,14 +94,21 @@ Mismatch mismatch_from_json(const Json& json) {
     if (std::find(absent.begin(), absent.end(), role_name(role)) != absent.end()) continue;
     mismatch.values[role] = member_or_null(json, role_name(role));
   }
+  mismatch.decisive = !mismatch.signature.outcome_kinds().old_side.empty();
+  mismatch.is_from_start = member_or_null(json, "from_start") == true;
   if (const Json* expected = member(json, "expected")) mismatch.expected = *expected;
   return mismatch;
 }
 
 std::string finding_id(const Mismatch& mismatch, const Events& minimal) {
-  const uint64_t hash =
-      stable_hash(fmt::format("{}\n{}", mismatch.signature.text(), fmt::join(fault_names(minimal), "\n")));
-  return fmt::format("{:08x}", static_cast<uint32_t>(hash ^ (hash >> 32U)));
+  return id_for(fmt::format("{}\n{}", mismatch.signature.text(), fmt::join(fault_names(minimal), "\n")));
+}
+
+std::string next_finding_id(const std::string& id) { return id_for(id); }
+
+std::string stored_finding_id(const Story& story) {
+  const Json& own = member_or_null(story.mismatch, "id");
+  return own.is_string() ? string_of(own) : finding_id(mismatch_from_json(story.mismatch), story.events);
 }
 
 }  // namespace ordeal

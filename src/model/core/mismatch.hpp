@@ -47,6 +47,11 @@ struct Mismatch {
   // For one inside a document: the same as a difference between the two bodies. Findings and `accept` rules that name
   // the body know it in this form.
   std::shared_ptr<const Mismatch> as_text;
+  // In state: the sides differed there before the first event, so the event is not to blame.
+  bool is_from_start = false;
+  // The known differences that had changed a value in state before this step, and the step of the first.
+  std::vector<Signature> after;
+  size_t after_step = 0;
 
   // Where it was observed; never `recovery`, which depends on the story.
   Contract observed_in() const;
@@ -56,6 +61,10 @@ struct Mismatch {
   bool is_failed_start() const { return event.is_null() && path == Path{"outcome", "failure"}; }
   // Both sides have a value there, of one type, and it is no list, object, status or failure.
   bool differs_in_value_only() const;
+  // Such as 201 for 200. Both sides have then done the same, and their bodies can be compared.
+  bool is_status_within_class() const;
+  // It has the same signature, or would have but for an event that is not to blame.
+  bool is_named_like(const Mismatch& other) const;
   bool same_place(const Mismatch& other) const;
   bool same_values(const Mismatch& other) const;
 };
@@ -65,5 +74,9 @@ Mismatch mismatch_from_json(const Json& json);
 
 // The same on every machine: a hash of the signature and of the faults in the minimal story.
 std::string finding_id(const Mismatch& mismatch, const Events& minimal);
+// For a finding whose own id is taken by an accepted one that does not cover it.
+std::string next_finding_id(const std::string& id);
+// That of the finding which a story holds.
+std::string stored_finding_id(const Story& story);
 
 }  // namespace ordeal

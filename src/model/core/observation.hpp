@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/duration.hpp"
 #include "core/json.hpp"
 #include "core/outcome.hpp"
 #include "core/path.hpp"
@@ -22,6 +23,7 @@ struct Reply {
   Outcome outcome;
   std::optional<RawJson> raw;  // its path starts at the value
   std::string explanation;     // of a failure, for the side's log
+  std::vector<Json> requests;  // that an operation sent
 
   static Reply failed(Failure failure, std::string explanation = {});
   // {"exit": N} alone, for a command whose output does not count.
@@ -37,6 +39,9 @@ struct Observation {
   // Not compared. They guide the search: the outcome before any view, and every call made on a link.
   Outcome outcome;
   std::vector<std::string> calls;  // the link, a newline, the route
+  // Not compared either: what an operation sent, and how long its reply took.
+  std::vector<Json> requests;
+  Duration took{};
 };
 
 // How a value that a rule ignores is shown.

@@ -1,7 +1,5 @@
 #include "core/result.hpp"
 
-#include <fmt/format.h>
-
 namespace ordeal {
 namespace {
 
@@ -11,6 +9,7 @@ void add_uses(std::map<std::string, Tally::Use>& sums, const std::map<std::strin
     sum.tried += use.tried;
     sum.worked += use.worked;
     sum.blank += use.blank;
+    for (const Role role : both_roles) sum.seconds[role] += use.seconds[role];
     sum.is_meant_to_fail = sum.is_meant_to_fail || use.is_meant_to_fail;
     if (sum.sample.is_null()) sum.sample = use.sample;
   }
@@ -28,15 +27,15 @@ std::vector<std::string> names_where(const Tally& tally, bool (*holds)(const Tal
 
 }  // namespace
 
-std::string Finding::group() const {
-  if (faults.empty()) return mismatch.general_path;
-  return fmt::format("{} with {}", mismatch.general_path, fmt::join(faults, ", "));
-}
-
 void Excusal::add_example(Json example) {
-  const auto is_same = [&](const Json& held) { return same_value(held, example); };
-  if (examples.size() < most_examples && std::ranges::none_of(examples, is_same))
-    examples.push_back(std::move(example));
+  const auto is_same = [&](const Json& held) {
+    // What matters of an acceptance is which values it has taken in, and not where.
+    const auto has_same = [&](Role role) {
+      return same_value(member_or_null(held, role_name(role)), member_or_null(example, role_name(role)));
+    };
+    return by == "acceptance" ? std::ranges::all_of(both_roles, has_same) : same_value(held, example);
+  };
+  if (!has_enough_examples() && std::ranges::none_of(examples, is_same)) examples.push_back(std::move(example));
 }
 
 void Tally::add(const Tally& other) {

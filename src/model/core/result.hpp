@@ -11,13 +11,12 @@ namespace ordeal {
 
 // What one rule, envelope or acceptance has hidden.
 struct Excusal {
-  static constexpr size_t most_examples = 3;
-
   std::string by;  // "rule", "envelope", "acceptance" or "built in"
   std::shared_ptr<const Json> rule = std::make_shared<Json>();
   size_t count = 0;
   std::vector<Json> examples;  // {event, path, old, new}
 
+  bool has_enough_examples() const { return examples.size() >= (by == "acceptance" ? 12 : 3); }
   // Unless it has that one already, or enough.
   void add_example(Json example);
 };
@@ -36,6 +35,7 @@ struct Tally {
     Json sample;        // an outcome from when it did not
     size_t blank = 0;   // a probe succeeded, and gave nothing but nulls
     bool is_meant_to_fail = false;
+    PerSide<double> seconds{0, 0};  // that all tries of an operation took
 
     bool is_idle() const { return is_meant_to_fail ? tried == 0 : worked == 0; }
   };
@@ -64,6 +64,7 @@ struct Acceptance {
   std::string why;
   size_t count = 0;
   bool stale = false;
+  bool is_wide = false;  // an entry that covers any value at its place, as release 0.2 wrote them
 };
 
 // A place where two runs of old differ: a learned rule, or stories in which it could not be judged.
@@ -99,6 +100,8 @@ struct Replayed {
   size_t reproduced = 0;
   std::string remark;
   bool inconclusive = false;
+  std::string group;  // of a fixed finding: the one that it was in
+  Json trace;         // for `replay --trace`
 };
 
 struct Shard {
@@ -112,6 +115,11 @@ struct Cost {
   double story_seconds = 0;
 };
 
+// The seconds that the jobs of a run spent on each kind of work.
+enum class Work { start, wipe, search, confirm, shrink };
+constexpr std::array<const char*, 5> work_names{"start", "wipe", "search", "confirm", "shrink"};
+using WorkTimes = std::array<double, work_names.size()>;
+
 enum class Status { no_divergence_observed, divergent, inconclusive };
 
 struct Result {
@@ -122,10 +130,12 @@ struct Result {
   bool requires_all = false;      // `--require-all`
   bool is_of_plan_alone = false;  // old ran on both sides, to try the plan
   double seconds = 0;
+  WorkTimes time{};
   bool interrupted = false;
   Tally tally;
   std::vector<Finding> findings;
   std::vector<Finding> unconfirmed;
+  std::vector<Finding> provisional;  // seen, and not yet confirmed; each is among `not_judged` too
   std::vector<Unjudged> not_judged;
   std::map<std::string, size_t> fates;  // how many of the mismatches that were seen came to each
   std::vector<Replayed> replayed;

@@ -40,4 +40,13 @@ std::string Signature::kinds() const {
   return kinds;
 }
 
+PerSide<std::string> Signature::outcome_kinds() const {
+  static const RE2 of_values(R"((?s)(?:".*"|absent|true|false|null|boolean|number|string|array|object) / .*)");
+  static const RE2 halves("(?s)(.*?) / (.*)");
+  PerSide<std::string> sides;
+  const std::string both = kinds();
+  if (!RE2::FullMatch(both, of_values)) RE2::FullMatch(both, halves, &sides.old_side, &sides.new_side);
+  return sides;
+}
+
 }  // namespace ordeal

@@ -24,6 +24,8 @@ class Signature {
   std::string event() const;
   // Both kinds, as "200 / 503".
   std::string kinds() const;
+  // Each side's status, failure, exit code or type of error. Both are empty if the kinds are those of plain values.
+  PerSide<std::string> outcome_kinds() const;
 
   auto operator<=>(const Signature&) const = default;
 

@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
+#include "plan/template.hpp"
 #include "report/wording.hpp"
 
 namespace ordeal {
@@ -49,6 +50,17 @@ void write_excused_briefly(Page& page, const Result& result) {
   if (used.size() > most_shown)
     page.paragraph("excused: ",
                    fmt::format("more by {} others, which `ordeal report` lists", used.size() - most_shown));
+}
+
+void write_absorbed(Page& page, const Result& result, const Acceptance& acceptance) {
+  constexpr size_t longest_value = 40;
+  for (const auto& [name, excusal] : result.tally.excused) {
+    if (excusal.by != "acceptance" || member_or_null(*excusal.rule, "id") != acceptance.id) continue;
+    for (const Json& example : excusal.examples) page.paragraph("  took in ", describe_example(example, longest_value));
+  }
+  page.paragraph("  ",
+                 "It covers any value at its place. To narrow it to the change that was reviewed, accept it again:");
+  page.line(fmt::format("  ordeal accept PLAN {} --why {}", shell_quote(acceptance.id), shell_quote(acceptance.why)));
 }
 
 std::string excused_to_text(const Result& result) {

@@ -1,4 +1,4 @@
-// The page's data, already put into words. html/report.js lays it out, and only ever inserts it as text.
+// The page's data, already put into words. The scripts in html/ lay it out, and only ever insert it as text.
 
 #include <fmt/format.h>
 
@@ -26,13 +26,19 @@ Json step_view(const ShownStep& step, const Mismatch* mismatch, bool is_afterwar
             {"event", describe_event(step.event)},
             {"faults", step.faults},
             {"enables", fault != nullptr ? to_plain_text(*fault) : ""},
-            {"mismatch", mismatch != nullptr}};
+            {"mismatch", mismatch != nullptr},
+            {"setup", step.step == 0 && !step.event.is_null() && mismatch == nullptr},
+            {"passed", Json::array()}};
+  PaneMarks marks{mismatch != nullptr ? &mismatch->path : nullptr};
+  for (const auto& [passed, why] : step.passed) {
+    marks.known.push_back(passed.path);
+    view["passed"].push_back(fmt::format("{} differs, and does not count here: {}", format_path(passed.path), why));
+  }
   const PerSide<Json> seen{step.observations.old_side,
                            in_order_of(step.observations.old_side, step.observations.new_side)};
   for (const Role role : both_roles) {
-    view[role_name(role)] = {
-        {"outcome", first_characters(describe_outcome(step, role), 40)},
-        {"lines", pane_lines(seen[role], seen[other_role(role)], mismatch != nullptr ? &mismatch->path : nullptr)}};
+    view[role_name(role)] = {{"outcome", first_characters(describe_outcome(step, role), 40)},
+                             {"lines", pane_lines(seen[role], seen[other_role(role)], marks)}};
   }
   return view;
 }
@@ -70,7 +76,20 @@ std::vector<std::string> facts_about(const Finding& finding) {
   return facts;
 }
 
-Json finding_view(const Finding& finding) {
+// What the address calls each finding. Two stories that were replayed may show one id.
+using Anchors = std::map<const Finding*, std::string>;
+
+Anchors anchors_of(const std::vector<Finding>& findings) {
+  Anchors anchors;
+  std::map<std::string, size_t> counts;
+  for (const Finding& finding : findings) {
+    const size_t count = ++counts[finding.id];
+    anchors[&finding] = count == 1 ? finding.id : fmt::format("{}-{}", finding.id, count);
+  }
+  return anchors;
+}
+
+Json finding_view(const Finding& finding, const Anchors& anchors) {
   Json steps = Json::array();
   for (const ShownStep& step : finding.steps)
     steps.push_back(step_view(step, &step == &finding.steps.back() ? &finding.mismatch : nullptr, false));
@@ -84,7 +103,11 @@ Json finding_view(const Finding& finding) {
   return {{"id", finding.id},
           {"headline", headline(finding)},
           {"contract", contract_name(finding.contract)},
-          {"history", finding.history},
+          // On this page, "new" is a side.
+          {"history", finding.history == "new" ? "first found in this run" : finding.history},
+          {"anchor", anchors.at(&finding)},
+          {"evidence", finding.grouped_by},
+          {"exited", std::ranges::any_of(both_roles, std::bind_front(has_exited, std::cref(finding)))},
           {"flaky", finding.flaky},
           {"seconds", finding.found_after.seconds},
           {"facts", facts_about(finding)},
@@ -96,20 +119,27 @@ Json finding_view(const Finding& finding) {
 }
 
 // Lists, not objects: a name such as `__proto__` or `2` is no ordinary key in JavaScript.
-Json grid_view(const Result& result) {
+Json grid_view(const Result& result, const Anchors& anchors) {
   const Tally& tally = result.tally;
   std::set<std::string> faults{""};
   std::map<std::string, std::map<std::string, size_t>> counts = tally.grid;
-  for (const auto& entry : tally.faults) faults.insert(entry.first);
+  // No operation runs during a crash, and what it loses shows when it is cleared.
+  const std::string row_of_faults = "(the fault itself)";
+  for (const auto& [name, use] : tally.faults) counts[row_of_faults][name] = use.worked;
   for (const auto& entry : tally.operations) counts[entry.first];
   for (const auto& row : counts) {
     for (const auto& cell : row.second) faults.insert(cell.first);
   }
   std::map<std::pair<std::string, std::string>, Json> found;
   for (const Finding& finding : result.findings) {
-    const std::string operation = to_plain_text(member_or_null(finding.mismatch.event, "op"));
-    for (const std::string& fault : finding.faults.empty() ? std::vector<std::string>{""} : finding.faults)
-      found[{operation, fault}].push_back(finding.id);
+    if (finding.mismatch.event.is_null()) continue;
+    const Json* operation = member(finding.mismatch.event, "op");
+    const std::string row = operation != nullptr ? to_plain_text(*operation) : row_of_faults;
+    counts[row];
+    for (const std::string& fault : finding.faults.empty() ? std::vector<std::string>{""} : finding.faults) {
+      faults.insert(fault);
+      found[{row, fault}].push_back(anchors.at(&finding));
+    }
   }
   Json rows = Json::array();
   for (auto& [operation, row] : counts) {
@@ -118,9 +148,40 @@ Json grid_view(const Result& result) {
       const Json& ids = found[{operation, fault}];
       cells.push_back({{"count", row[fault]}, {"findings", ids.is_null() ? Json::array() : ids}});
     }
-    rows.push_back({{"operation", operation}, {"cells", std::move(cells)}});
+    rows.push_back({{"name", operation}, {"cells", std::move(cells)}});
   }
-  return {{"faults", faults}, {"rows", std::move(rows)}, {"idle", describe_idle(tally)}};
+  return {{"faults", faults}, {"rows", std::move(rows)}};
+}
+
+// Empty if there is nothing to worry about.
+std::string remark_on(const Tally::Use& use) {
+  if (use.tried == 0) return "Never tried.";
+  if (use.is_meant_to_fail) return {};
+  if (use.worked == 0) return "Never worked.";
+  return 2 * use.worked < use.tried ? fmt::format("Worked in only {}% of its tries.", 100 * use.worked / use.tried)
+                                    : "";
+}
+
+// What worked least comes first.
+Json uses_view(const Tally& tally) {
+  constexpr size_t longest_sample = 200;
+  std::multimap<double, Json> by_share;
+  for (const auto& [kind, uses] : {std::pair("operation", &tally.operations), std::pair("fault", &tally.faults)}) {
+    for (const auto& [name, use] : *uses) {
+      const std::string remark = remark_on(use);
+      by_share.emplace(
+          remark.empty() ? 1 : static_cast<double>(use.worked) / static_cast<double>(use.tried + 1),
+          Json{{"name", name},
+               {"kind", use.is_meant_to_fail ? "operation, meant to be refused" : kind},
+               {"tried", use.tried},
+               {"worked", use.worked},
+               {"remark", remark},
+               {"sample", use.sample.is_null() ? "" : first_characters(to_spaced_text(use.sample), longest_sample)}});
+    }
+  }
+  Json view = Json::array();
+  for (auto& [share, use] : by_share) view.push_back(std::move(use));
+  return view;
 }
 
 Json speed_view(const Performance& performance) {
@@ -131,6 +192,7 @@ Json speed_view(const Performance& performance) {
 }
 
 Json result_view(const Result& result) {
+  const Anchors anchors = anchors_of(result.findings);
   Json view{{"plan", result.plan},
             {"status", status_name(result.status())},
             {"summary", describe_run(result)},
@@ -138,16 +200,25 @@ Json result_view(const Result& result) {
             {"remarks", remarks_to_text(result)},
             {"excused", excused_to_text(result)},
             {"doubtful", !result.doubts.empty()},
-            {"grid", grid_view(result)},
+            {"grid", grid_view(result, anchors)},
+            {"uses", uses_view(result.tally)},
+            {"idle", describe_idle({.probes = result.tally.probes})},
             {"speed", result.performance ? speed_view(*result.performance) : Json()}};
-  for (const char* list : {"contracts", "goals", "groups"}) view[list] = Json::array();
+  for (const char* list : {"contracts", "goals", "causes", "fixed", "time"}) view[list] = Json::array();
+  for (const Replayed& one : result.fixed) view["fixed"].push_back(one.id);
+  if (const std::string time = describe_time(result); !time.empty())
+    view["time"].push_back("in all jobs together: " + time);
+  if (const std::string slowest = describe_slowest(result.tally); !slowest.empty())
+    view["time"].push_back("slowest: " + slowest);
   for (const Contract contract : all_contracts)
     view["contracts"].push_back({{"name", contract_name(contract)}, {"verdict", result.verdict_on(contract)}});
   for (const auto& [goal, hits] : result.tally.goals) view["goals"].push_back({{"name", goal}, {"hits", hits}});
-  for (const auto& group : group_findings(result.findings)) {
+  for (const Cause& cause : causes_in(result.findings)) {
     Json findings = Json::array();
-    for (const Finding* finding : group) findings.push_back(finding_view(*finding));
-    view["groups"].push_back({{"name", group.front()->group()}, {"findings", std::move(findings)}});
+    for (const Finding* finding : cause) findings.push_back(finding_view(*finding, anchors));
+    view["causes"].push_back({{"group", cause.front()->group},
+                              {"seen", "seen in " + count_of(times_seen(cause), "story", "stories")},
+                              {"findings", std::move(findings)}});
   }
   visit_values(view, [](Json& value) {
     if (value.is_string()) value = printable(string_of(value), true);

@@ -11,7 +11,8 @@ namespace ordeal {
 namespace {
 
 // GitHub drops a job summary of more than 1 MiB.
-constexpr size_t most_listed_findings = 200;
+constexpr size_t most_listed_causes = 200;
+constexpr size_t most_listed_of_cause = 50;
 constexpr size_t most_bytes_of_details = size_t{600} << 10U;
 constexpr size_t most_characters_of_remarks = 50'000;
 
@@ -51,21 +52,23 @@ std::string markdown_contracts(const Result& result) {
 }
 
 std::string markdown_findings(const Result& result) {
-  std::string table = "\n## Findings\n\n| Finding | What differs | Contract | History | Stories | Attempts |\n";
-  table += "|---|---|---|---|--:|---|\n";
+  std::string table =
+      "\n## Findings\n\n| Finding | What differs | Contract | History | Stories | Attempts | Same cause |\n";
+  table += "|---|---|---|---|--:|---|---|\n";
   std::string details;
+  size_t causes = 0;
   size_t shown = 0;
-  for (const auto& group : group_findings(result.findings)) {
-    for (const Finding* finding : group) {
-      if (shown == most_listed_findings || details.size() > most_bytes_of_details) break;
-      ++shown;
-      table += fmt::format("| {} | {} | {} | {} | {} | {} |\n", markdown_text(finding->id),
-                           markdown_text(headline(*finding)), contract_name(finding->contract),
-                           markdown_text(finding->history), finding->count,
-                           describe_attempts(finding->attempted, finding->reproduced));
-      if (finding == group.front()) details += "\n### At " + markdown_text(finding->group()) + "\n";
-      details += markdown_block(finding_to_text(*finding));
-    }
+  for (const Cause& cause : causes_in(result.findings)) {
+    if (++causes > most_listed_causes || details.size() > most_bytes_of_details) break;
+    const Cause listed(cause.begin(),
+                       cause.begin() + static_cast<ptrdiff_t>(std::min(cause.size(), most_listed_of_cause)));
+    shown += listed.size();
+    const Finding& leader = *cause.front();
+    table += fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", markdown_text(leader.id),
+                         markdown_text(headline(leader)), contract_name(leader.contract), markdown_text(leader.history),
+                         times_seen(cause), describe_attempts(leader.attempted, leader.reproduced),
+                         cause.size() > 1 ? fmt::format("{} more", cause.size() - 1) : "");
+    details += "\n### " + markdown_text(headline(leader)) + "\n" + markdown_block(cause_to_text(listed));
   }
   if (shown < result.findings.size())
     table += fmt::format("\nThe HTML report has these and {} more.\n", result.findings.size() - shown);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/diagnostic.hpp"
+#include "report/causes.hpp"
 #include "report/shards.hpp"
 #include "report/summary.hpp"
 
@@ -35,6 +36,8 @@ void add_findings(Result& sum, Result& part, bool is_repeat) {
     if (Finding* twin = twin_or_add(sum.findings, one, [&](const Finding& held) { return held.id == one.id; }))
       unite_findings(*twin, std::move(one), is_repeat);
   }
+  for (Finding& one : part.provisional)
+    twin_or_add(sum.provisional, one, [&](const Finding& held) { return held.id == one.id; });
   for (Finding& one : part.unconfirmed) {
     const auto same = [&](const Finding& held) { return held.mismatch.signature == one.mismatch.signature; };
     if (Finding* twin = twin_or_add(sum.unconfirmed, one, same)) unite_findings(*twin, std::move(one), is_repeat);
@@ -43,6 +46,7 @@ void add_findings(Result& sum, Result& part, bool is_repeat) {
 
 void add_counts(Result& sum, Result& part) {
   sum.tally.add(part.tally);
+  for (size_t at = 0; at < sum.time.size(); ++at) sum.time.at(at) += part.time.at(at);
   sum.interrupted = sum.interrupted || part.interrupted;
   sum.requires_all = sum.requires_all || part.requires_all;
   for (const auto& [fate, count] : part.fates) sum.fates[fate] += count;
@@ -112,6 +116,9 @@ Result merge_results(std::vector<NamedResult> parts) {
         !sum.tally.operations.empty())
       sum.doubts = doubts_from_tally(sum.tally);
   }
+  std::erase_if(sum.provisional,
+                [&](const Finding& one) { return std::ranges::count(sum.findings, one.id, &Finding::id); });
+  if (parts.size() > 1 || std::ranges::count(sum.findings, "", &Finding::group) > 0) group_by_cause(sum.findings);
   return sum;
 }
 

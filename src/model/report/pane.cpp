@@ -1,5 +1,6 @@
 #include "report/pane.hpp"
 
+#include "changes/extra_items.hpp"
 #include "core/json_text.hpp"
 #include "report/wording.hpp"
 
@@ -8,17 +9,17 @@ namespace {
 
 class PaneWriter {
  public:
-  explicit PaneWriter(const Path* mismatch) : mismatch_(mismatch) {}
+  explicit PaneWriter(const PaneMarks& marks) : marks_(marks) {}
 
   void write_children(const Json& value, const Json* other) {
-    size_t index = 0;
-    for (auto item = value.begin(); item != value.end(); ++item, ++index) {
-      path_.push_back(value.is_object() ? PathStep(item.key()) : PathStep(index));
+    if (value.is_array()) return write_items(value, other);
+    size_t left = value.size();
+    for (const auto& [key, inner] : value.get_ref<const Json::object_t&>()) {
+      path_.emplace_back(key);
       // The parts of an observation are headings, not members.
-      const bool is_part = path_.size() == 1 && value.is_object();
-      const std::string label = is_part ? item.key() + " " : value.is_object() ? to_text(item.key()) + ": " : "";
-      write(label, *item, other == nullptr ? nullptr : find_at(*other, std::span(path_).last(1)),
-            is_part || index + 1 == value.size() ? "" : ",");
+      const bool is_part = path_.size() == 1;
+      write(is_part ? key + " " : to_text(key) + ": ", inner, other == nullptr ? nullptr : member(*other, key),
+            --left == 0 || is_part ? "" : ",");
       path_.pop_back();
     }
   }
@@ -26,16 +27,39 @@ class PaneWriter {
   Json lines = Json::array();
 
  private:
+  // Of lists of unequal length, the items that have partners are held against those, so that the extra ones stand out.
+  void write_items(const Json& list, const Json* other) {
+    const bool has_other = other != nullptr && other->is_array();
+    const auto extra = has_other ? extra_items_of({.values = {list, *other}}) : std::nullopt;
+    const auto is_extra = [&](Role side, size_t place) {
+      return extra && extra->side == side && std::ranges::binary_search(extra->places, place);
+    };
+    for (size_t at = 0, partner = 0; at <= list.size(); ++at) {
+      path_.emplace_back(at);
+      for (; is_extra(Role::new_side, partner); ++partner) add("(no such item)", mark_here());
+      const bool has_partner = has_other && !is_extra(Role::old_side, at) && partner < other->size();
+      if (at < list.size())
+        write("", list[at], has_partner ? &(*other)[partner++] : nullptr, at + 1 == list.size() ? "" : ",");
+      path_.pop_back();
+    }
+  }
+
+  const char* mark_here() const {
+    if (marks_.mismatch != nullptr && starts_with(path_, *marks_.mismatch)) return "mismatch";
+    return std::ranges::any_of(marks_.known, [&](const Path& place) { return starts_with(path_, place); }) ? "known"
+                                                                                                           : "differs";
+  }
+
   void write(const std::string& label, const Json& value, const Json* other, const char* comma) {
     constexpr size_t longest_folded = 56;
     const bool is_alike = other != nullptr && same_value(value, *other);
-    const bool is_mismatch = mismatch_ != nullptr && starts_with(path_, *mismatch_);
+    const bool is_comparable = other != nullptr && other->type() == value.type();
     const std::string folded = value.is_structured() ? describe_value(value) : to_text(value);
     // What differs is unfolded, so that a mark points at one leaf.
-    if (!value.is_structured() || value.empty() || (is_alike && folded.size() <= longest_folded))
-      return add(label + folded + comma, is_alike ? "" : is_mismatch ? "mismatch" : "differs");
-    const bool is_comparable = other != nullptr && other->type() == value.type();
-    const char* mark = is_mismatch && !is_alike ? "mismatch" : is_comparable ? "" : "differs";
+    const bool has_nothing_inside = !value.is_structured() || (value.empty() && !(is_comparable && value.is_array()));
+    if (has_nothing_inside || (is_alike && folded.size() <= longest_folded))
+      return add(label + folded + comma, is_alike ? "" : mark_here());
+    const char* mark = is_comparable ? "" : mark_here();
     add(label + (value.is_object() ? "{" : "["), mark);
     write_children(value, other);
     add(std::string(value.is_object() ? "}" : "]") + comma, mark);
@@ -45,7 +69,7 @@ class PaneWriter {
     lines.push_back(Json::array({std::string(2 * (path_.size() - 1), ' ') + printable(text), mark}));
   }
 
-  const Path* mismatch_;
+  const PaneMarks& marks_;
   Path path_;
 };
 
@@ -68,8 +92,8 @@ Json in_order_of(const Json& model, const Json& value) {
   return ordered;
 }
 
-Json pane_lines(const Json& observation, const Json& other, const Path* mismatch) {
-  PaneWriter writer(mismatch);
+Json pane_lines(const Json& observation, const Json& other, const PaneMarks& marks) {
+  PaneWriter writer(marks);
   // A side that ran alone has nothing to differ from.
   if (observation.is_object()) writer.write_children(observation, other.is_null() ? &observation : &other);
   return std::move(writer.lines);

@@ -3,12 +3,15 @@
 #include <cmath>
 
 #include "core/abridge.hpp"
+#include "report/causes.hpp"
 #include "report/summary.hpp"
+#include "report/wording.hpp"
 
 namespace ordeal {
 namespace {
 
 double to_thousandths(double seconds) { return std::round(seconds * 1000) / 1000; }
+double to_millionths(double seconds) { return to_thousandths(seconds * 1000) / 1000; }
 
 template <typename Items, typename Convert>
 Json list_to_json(const Items& items, const Convert& convert) {
@@ -43,6 +46,12 @@ Json shown_step_to_json(const ShownStep& step) {
   if (step.skipped) json["skipped"] = true;
   for (const Role role : both_roles) json[role_name(role)] = observation_to_json(step.observations[role]);
   json["kinds"] = {{"old", step.kinds.old_side}, {"new", step.kinds.new_side}};
+  for (const auto& [mismatch, why] : step.passed) {
+    json["passed"].push_back({{"path", format_path(mismatch.path)},
+                              {"general_path", mismatch.general_path},
+                              {"signature", mismatch.signature.text()},
+                              {"why", why}});
+  }
   return json;
 }
 
@@ -51,6 +60,8 @@ Json uses_to_json(const std::map<std::string, Tally::Use>& uses) {
   Json json = Json::object();
   for (const auto& [name, use] : uses) {
     Json& entry = append_member(json, name, {{"tried", use.tried}, {"worked", use.worked}});
+    if (use.seconds.old_side + use.seconds.new_side > 0)
+      entry["seconds"] = {{"old", to_millionths(use.seconds.old_side)}, {"new", to_millionths(use.seconds.new_side)}};
     if (use.blank > 0) entry["blank"] = use.blank;
     if (use.is_meant_to_fail) entry["refused"] = true;
     if (use.worked == 0 && !use.sample.is_null()) entry["sample"] = abridge(use.sample, most_bytes_of_sample);
@@ -75,6 +86,8 @@ Json replayed_to_json(const Replayed& replayed) {
   json["interval"] = interval_to_json(replayed.attempted, replayed.reproduced);
   if (!replayed.id.empty()) json["id"] = replayed.id;
   if (!replayed.remark.empty()) json["remark"] = replayed.remark;
+  if (!replayed.group.empty()) json["group"] = replayed.group;
+  if (!replayed.trace.is_null()) json["trace"] = replayed.trace;
   if (replayed.inconclusive) json["inconclusive"] = true;
   return json;
 }
@@ -111,7 +124,8 @@ Json finding_to_json(const Finding& finding) {
                      {"stories", finding.found_after.stories},
                      {"events", finding.found_after.events}}},
                    {"count", finding.count},
-                   {"group", finding.group()},
+                   {"headline", headline(finding)},
+                   {"group", finding.group},
                    {"faults", finding.faults},
                    {"seed", finding.seed},
                    {"vars", finding.vars},
@@ -120,6 +134,8 @@ Json finding_to_json(const Finding& finding) {
                    {"steps", list_to_json(finding.steps, shown_step_to_json)},
                    {"afterwards", list_to_json(finding.afterwards, shown_step_to_json)},
                    {"logs", {{"old", finding.logs.old_side}, {"new", finding.logs.new_side}}}});
+  if (!finding.grouped_by.empty()) json["grouped_by"] = finding.grouped_by;
+  if (!finding.earlier_group.empty()) json["earlier_group"] = finding.earlier_group;
   if (!finding.history.empty()) json["history"] = finding.history;
   return json;
 }
@@ -133,12 +149,19 @@ Json result_to_json(const Result& result) {
             {"stories", result.tally.stories},
             {"events", result.tally.events},
             {"seconds", to_thousandths(result.seconds)}};
+  for (size_t at = 0; at < work_names.size(); ++at)
+    json["time"][work_names.at(at)] = to_thousandths(result.time.at(at));
   if (result.shard) json["shard"] = {{"index", result.shard->index}, {"count", result.shard->count}};
   if (result.requires_all) json["require_all"] = true;
   if (result.interrupted) json["interrupted"] = true;
   for (const Contract contract : all_contracts)
     json["contracts"][contract_name(contract)] = result.verdict_on(contract);
   json["findings"] = list_to_json(result.findings, finding_to_json);
+  json["groups"] = list_to_json(causes_in(result.findings), [](const Cause& cause) {
+    return Json{{"id", cause.front()->group},
+                {"findings", list_to_json(cause, [](const Finding* one) { return one->id; })}};
+  });
+  json["provisional"] = list_to_json(result.provisional, finding_to_json);
   json["unconfirmed"] = list_to_json(result.unconfirmed, finding_to_json);
   json["not_judged"] = list_to_json(result.not_judged, [](const Unjudged& one) {
     return Json{{"contract", contract_name(one.contract)},
@@ -150,7 +173,7 @@ Json result_to_json(const Result& result) {
   json["fixed"] = list_to_json(result.fixed, replayed_to_json);
   json["replayed"] = list_to_json(result.replayed, replayed_to_json);
   json["accepted"] = list_to_json(result.accepted, [](const Acceptance& one) {
-    return Json{{"id", one.id}, {"why", one.why}, {"count", one.count}, {"stale", one.stale}};
+    return Json{{"id", one.id}, {"why", one.why}, {"count", one.count}, {"stale", one.stale}, {"wide", one.is_wide}};
   });
   json["noise"] = list_to_json(result.noise, [](const NoisyPlace& one) {
     return Json{{"event", one.event}, {"path", one.path}, {"rule", one.rule}, {"given_up", one.given_up}};

@@ -49,8 +49,14 @@ std::vector<Item> read_list(const Json& object, std::string_view key, Item (*rea
   return items;
 }
 
+PassedDifference read_passed(const Json& json) {
+  PassedDifference passed{mismatch_from_json(json)};
+  read_key(json, "why", passed.why);
+  return passed;
+}
+
 ShownStep read_shown_step(const Json& json) {
-  ShownStep step{.event = member_or_null(json, "event")};
+  ShownStep step{.event = member_or_null(json, "event"), .passed = read_list(json, "passed", read_passed)};
   read_key(json, "step", step.step);
   read_key(json, "faults", step.faults);
   read_key(json, "skipped", step.skipped);
@@ -95,6 +101,9 @@ Finding read_finding(const Json& json) {
   read_key(json, "other_attempts", finding.other_attempts);
   read_key(json, "count", finding.count);
   read_key(json, "history", finding.history);
+  read_key(json, "group", finding.group);
+  read_key(json, "grouped_by", finding.grouped_by);
+  read_key(json, "earlier_group", finding.earlier_group);
   read_key(json, "notes", finding.notes);
   read_sides(json, "logs", finding.logs);
   const Json& found_after = member_or_null(json, "found_after");
@@ -111,6 +120,7 @@ Replayed read_replayed(const Json& json) {
   read_key(json, "attempted", replayed.attempted);
   read_key(json, "reproduced", replayed.reproduced);
   read_key(json, "remark", replayed.remark);
+  read_key(json, "group", replayed.group);
   read_key(json, "inconclusive", replayed.inconclusive);
   return replayed;
 }
@@ -121,6 +131,7 @@ Acceptance read_acceptance(const Json& json) {
   read_key(json, "why", acceptance.why);
   read_key(json, "count", acceptance.count);
   read_key(json, "stale", acceptance.stale);
+  read_key(json, "wide", acceptance.is_wide);
   return acceptance;
 }
 
@@ -140,6 +151,7 @@ std::map<std::string, Tally::Use> read_uses(const Json& json) {
     read_key(entry, "worked", use.worked);
     read_key(entry, "blank", use.blank);
     read_key(entry, "refused", use.is_meant_to_fail);
+    read_sides(entry, "seconds", use.seconds);
     use.sample = member_or_null(entry, "sample");
   }
   return uses;
@@ -199,6 +211,7 @@ Result result_from_json(const Json& json) {
   Result result{.tally = read_tally(json),
                 .findings = read_list(json, "findings", read_finding),
                 .unconfirmed = read_list(json, "unconfirmed", read_finding),
+                .provisional = read_list(json, "provisional", read_finding),
                 .not_judged = read_list(json, "not_judged", read_unjudged),
                 .replayed = read_list(json, "replayed", read_replayed),
                 .fixed = read_list(json, "fixed", read_replayed),
@@ -208,6 +221,8 @@ Result result_from_json(const Json& json) {
   read_key(json, "plan", result.plan);
   read_key(json, "seed", result.seed);
   read_key(json, "seconds", result.seconds);
+  for (size_t at = 0; at < work_names.size(); ++at)
+    read_key(member_or_null(json, "time"), work_names.at(at), result.time.at(at));
   read_key(json, "interrupted", result.interrupted);
   read_key(json, "require_all", result.requires_all);
   read_key(json, "fates", result.fates);

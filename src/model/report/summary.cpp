@@ -6,15 +6,16 @@
 
 #include "core/bytes.hpp"
 #include "plan/template.hpp"
+#include "report/causes.hpp"
 #include "report/wording.hpp"
 
 namespace ordeal {
 
 std::string describe_run(const Result& result) {
   std::string found;
-  if (const size_t groups = group_findings(result.findings).size(); groups > 0) {
+  if (const size_t groups = causes_in(result.findings).size(); groups > 0) {
     found = count_of(result.findings.size(), "finding") +
-            (groups < result.findings.size() ? " in " + count_of(groups, "group") : "") + "; ";
+            (groups < result.findings.size() ? " with " + count_of(groups, "cause") : "") + "; ";
   }
   return fmt::format("{}{}, {}, {:.1f} s{}{}", found, count_of(result.tally.stories, "story", "stories"),
                      count_of(result.tally.events, "event"), result.seconds,
@@ -33,6 +34,35 @@ std::string describe_performance(const Performance& performance) {
 
 std::string replay_command(const Finding& finding) {
   return finding.story_file.empty() ? "" : "ordeal replay " + shell_quote(finding.story_file);
+}
+
+bool has_exited(const Finding& finding, Role role) {
+  const auto is_end = [](const std::string& kind) { return kind == "exited" || kind == "start"; };
+  return is_end(finding.mismatch.signature.outcome_kinds()[role]);
+}
+
+std::string describe_time(const Result& result) {
+  std::vector<std::string> parts;
+  for (size_t at = 0; at < work_names.size(); ++at) {
+    if (result.time.at(at) > 0) parts.push_back(fmt::format("{} {:.1f} s", work_names.at(at), result.time.at(at)));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string describe_slowest(const Tally& tally) {
+  constexpr size_t most_named = 3;
+  std::multimap<double, std::string, std::greater<>> by_time;
+  for (const auto& [name, use] : tally.operations) {
+    if (use.tried == 0 || use.seconds.old_side + use.seconds.new_side == 0) continue;
+    const auto mean = [&use = use](Role role) { return use.seconds[role] / static_cast<double>(use.tried); };
+    by_time.emplace(std::max(mean(Role::old_side), mean(Role::new_side)),
+                    fmt::format("{} (old {}, new {})", name, describe_seconds(mean(Role::old_side)),
+                                describe_seconds(mean(Role::new_side))));
+  }
+  std::vector<std::string> parts;
+  for (auto one = by_time.begin(); one != by_time.end() && parts.size() < most_named; ++one)
+    parts.push_back(one->second);
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 namespace {

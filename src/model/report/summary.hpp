@@ -5,12 +5,19 @@
 // What every kind of report says about a run as a whole.
 namespace ordeal {
 
-// "2 findings; 38 stories, 1210 events, 2.4 s, seed 7"
+// "3 findings with 2 causes; 38 stories, 1210 events, 2.4 s, seed 7"
 std::string describe_run(const Result& result);
 // "within budget (1.5x): new takes 1.04x as long; …"
 std::string describe_performance(const Performance& performance);
 // "ordeal replay FILE"; empty if the story was not saved.
 std::string replay_command(const Finding& finding);
+
+// Whether that side's process had ended, or did not start, at the mismatch. Its log then says why.
+bool has_exited(const Finding& finding, Role role);
+// "start 1.2 s, search 50.0 s, …"; empty if no time was counted.
+std::string describe_time(const Result& result);
+// "pay 120 ms on old and 135 ms on new, …"; empty if no operation was timed.
+std::string describe_slowest(const Tally& tally);
 
 // The doubt of a search that a signal ended.
 constexpr std::string_view stopped_early = "the run was stopped before its end";

@@ -34,6 +34,29 @@ void write_reproducibility(Page& page, const Result& result) {
   }
 }
 
+// What one fix has taken away together, and what it has left, says whether a group was one cause.
+void write_fixed_groups(Page& page, const Result& result) {
+  std::map<std::string, std::vector<std::string>> fixed;
+  for (const Replayed& one : result.fixed) {
+    if (!one.group.empty()) fixed[one.group].push_back(one.id);
+  }
+  for (const auto& [group, ids] : fixed) {
+    std::vector<std::string> left;
+    for (const Finding& finding : result.findings) {
+      if (finding.earlier_group == group) left.push_back(finding.id);
+    }
+    if (!left.empty()) {
+      page.paragraph(
+          "fixed in part: ",
+          fmt::format("of the group {}, {} went and {} stayed", group, fmt::join(ids, ", "), fmt::join(left, ", ")),
+          Page::Style::yellow);
+    } else if (ids.size() > 1) {
+      page.paragraph("fixed together: ", fmt::format("{}, the group {}", fmt::join(ids, ", "), group),
+                     Page::Style::green);
+    }
+  }
+}
+
 void write_replayed(Page& page, const Result& result) {
   page.gap();
   if (!result.replayed.empty()) write_reproducibility(page, result);
@@ -42,9 +65,27 @@ void write_replayed(Page& page, const Result& result) {
               Page::Style::green);
     if (!one.remark.empty()) page.paragraph("  ", one.remark);
   }
+  write_fixed_groups(page, result);
+}
+
+void write_provisional(Page& page, const Result& result) {
+  constexpr size_t most_listed = 10;
+  const std::vector<Finding>& all = result.provisional;
+  if (all.empty()) return;
+  page.gap();
+  page.paragraph(
+      "provisional: ",
+      fmt::format("time did not allow {} to be confirmed. The next run with this output folder goes on from there",
+                  count_of(all.size(), "mismatch", "mismatches")),
+      Page::Style::yellow);
+  for (const Finding& one : std::span(all).first(std::min(all.size(), most_listed)))
+    page.paragraph("  ", headline(one));
+  if (all.size() > most_listed)
+    page.line(fmt::format("  and {} more, under `provisional` in the result", all.size() - most_listed));
 }
 
 void write_set_aside(Page& page, const Result& result) {
+  write_provisional(page, result);
   page.gap();
   for (const Finding& finding : result.unconfirmed) {
     page.paragraph("unconfirmed: ",
@@ -59,6 +100,7 @@ void write_set_aside(Page& page, const Result& result) {
         one.stale ? "stale: its story no longer reproduces" : "seen in " + count_of(one.count, "story", "stories");
     page.paragraph("accepted: ", fmt::format("{} ({}), {}", one.id, one.why, use),
                    one.stale ? Page::Style::yellow : Page::Style::plain);
+    if (one.is_wide && !one.stale) write_absorbed(page, result, one);
   }
   constexpr size_t most_rules_shown = 40;
   size_t rules = 0;
@@ -119,6 +161,15 @@ void write_coverage(Page& page, const Result& result) {
   }
 }
 
+void write_time(Page& page, const Result& result) {
+  const std::string time = describe_time(result);
+  if (time.empty() || result.command == "replay") return;
+  page.gap();
+  page.paragraph("time: ", time + ", in all jobs together");
+  if (const std::string slowest = describe_slowest(result.tally); !slowest.empty())
+    page.paragraph("slowest: ", slowest);
+}
+
 void write_performance(Page& page, const Performance& performance) {
   page.gap();
   page.paragraph("performance: ", describe_performance(performance),
@@ -175,28 +226,27 @@ std::string result_to_terminal(const Result& result, bool colour) {
     for (const std::string& doubt : result.doubts) page.paragraph("inconclusive: ", doubt, Page::Style::yellow);
     return page.text();
   }
-  for (const auto& group : group_findings(result.findings)) {
-    if (group.size() > 1) {
-      page.gap();
-      page.paragraph("== ", fmt::format("{} at {}", count_of(group.size(), "finding"), group.front()->group()),
-                     Page::Style::faint);
-    }
-    for (const Finding* finding : group) write_finding(page, *finding);
+  for (const Replayed& one : result.replayed) {
+    if (!one.trace.is_null()) write_trace(page, one);
   }
+  for (const Cause& cause : causes_in(result.findings)) write_cause(page, cause);
   suggest_rule_for_error_pages(page, result);
   write_replayed(page, result);
   write_set_aside(page, result);
   write_excused_briefly(page, result);
   write_coverage(page, result);
+  write_time(page, result);
   if (result.performance) write_performance(page, *result.performance);
   write_notes(page, result);
   write_verdict(page, result);
   return page.text();
 }
 
-std::string finding_to_text(const Finding& finding) {
+std::string finding_to_text(const Finding& finding) { return cause_to_text({&finding}); }
+
+std::string cause_to_text(const Cause& cause) {
   Page page(false);
-  write_finding(page, finding);
+  write_cause(page, cause);
   return page.text();
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
 #include "report/summary.hpp"
@@ -16,8 +18,13 @@ constexpr size_t outcome_column = 13;
 constexpr size_t widest_event_column = Page::width - 5 - 2 * (outcome_column + 1) - 1;
 
 void write_steps(Page& page, const std::vector<ShownStep>& steps, const Mismatch* mismatch, size_t event_column) {
+  const auto is_folded = [&](const ShownStep& step) {
+    return step.step == 0 && !step.event.is_null() && &step != &steps.back();
+  };
+  if (const auto setup = static_cast<size_t>(std::ranges::count_if(steps, is_folded)); setup > 0)
+    page.line(fmt::format("     (setup: {})", count_of(setup, "event")), Style::faint);
   for (const ShownStep& step : steps) {
-    if (step.event.is_null()) continue;
+    if (step.event.is_null() || is_folded(step)) continue;
     const bool is_here = mismatch != nullptr && &step == &steps.back();
     std::string rest =
         printable(first_characters((step.step == 0 ? "(setup) " : "") + describe_event(step.event), 12 * event_column));
@@ -33,9 +40,7 @@ void write_steps(Page& page, const std::vector<ShownStep>& steps, const Mismatch
                           fit(take_line(event_column), event_column),
                           fit(describe_outcome(step, Role::old_side), outcome_column),
                           fit(describe_outcome(step, Role::new_side), outcome_column)),
-              is_here          ? Style::bold
-              : step.step == 0 ? Style::faint
-                               : Style::plain);
+              is_here ? Style::bold : Style::plain);
     while (!rest.empty()) page.line("      " + take_line(event_column - 1), is_here ? Style::bold : Style::plain);
   }
 }
@@ -150,7 +155,20 @@ void write_evidence(Page& page, const Finding& finding) {
   if (!finding.story_file.empty()) page.line("  " + replay_command(finding));
 }
 
-}  // namespace
+void write_end_of_log(Page& page, const Finding& finding, Role role) {
+  constexpr size_t most_lines = 10;
+  std::string_view log = finding.logs[role];
+  std::deque<std::string_view> lines;
+  while (!log.empty() && lines.size() < most_lines) {
+    const size_t begin = log.rfind('\n') + 1;
+    if (begin < log.size()) lines.push_front(log.substr(begin));
+    log = log.substr(0, std::max<size_t>(begin, 1) - 1);
+  }
+  if (lines.empty()) return;
+  page.gap();
+  page.line(fmt::format("  the end of {}'s log", role_name(role)), Style::faint);
+  for (const std::string_view line : lines) page.paragraph("  | ", line, Style::plain, 2);
+}
 
 void write_finding(Page& page, const Finding& finding) {
   page.gap();
@@ -163,8 +181,10 @@ void write_finding(Page& page, const Finding& finding) {
   }
   size_t event_column = 24;
   for (const auto* steps : {&finding.steps, &finding.afterwards}) {
-    for (const ShownStep& step : *steps)
-      event_column = std::max(event_column, count_characters(describe_event(step.event)) + (step.step == 0 ? 8 : 0));
+    for (const ShownStep& step : *steps) {
+      if (step.step > 0 || &step == &steps->back())
+        event_column = std::max(event_column, count_characters(describe_event(step.event)) + (step.step == 0 ? 8 : 0));
+    }
   }
   event_column = std::min(event_column, widest_event_column);
   if (finding.steps.size() > 1) {
@@ -178,6 +198,9 @@ void write_finding(Page& page, const Finding& finding) {
     page.gap();
   }
   write_differences(page, finding);
+  for (const Role role : both_roles) {
+    if (has_exited(finding, role)) write_end_of_log(page, finding, role);
+  }
   if (!finding.afterwards.empty()) {
     page.gap();
     page.line("  note: what the next clean operations did", Style::faint);
@@ -185,6 +208,25 @@ void write_finding(Page& page, const Finding& finding) {
   }
   page.gap();
   write_evidence(page, finding);
+}
+
+}  // namespace
+
+void write_cause(Page& page, const Cause& cause) {
+  write_finding(page, *cause.front());
+  if (cause.size() == 1) return;
+  page.gap();
+  page.line(fmt::format("  {} with the same cause, in the group {}:", count_of(cause.size() - 1, "more finding"),
+                        cause.front()->group));
+  for (const Finding* finding : std::span(cause).subspan(1)) {
+    const std::string indent(finding->id.size() + 4, ' ');
+    page.paragraph(fmt::format("  {}  ", finding->id), headline(*finding));
+    page.paragraph(indent,
+                   fmt::format("{}{}{}", finding->grouped_by, finding->grouped_by.empty() ? "" : "; ",
+                               describe_attempts(finding->attempted, finding->reproduced)),
+                   Style::faint);
+    if (!finding->story_file.empty()) page.line(indent + replay_command(*finding), Style::faint);
+  }
 }
 
 }  // namespace ordeal

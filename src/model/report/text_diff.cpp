@@ -1,8 +1,11 @@
 #include "report/text_diff.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <unordered_map>
 
+#include "changes/change.hpp"
 #include "core/bytes.hpp"
 #include "report/wording.hpp"
 
@@ -133,9 +136,27 @@ class DiffWriter {
   std::vector<DiffLine> diff_;
 };
 
+// The items that one list lacks, numbered from 1, under a line that counts them.
+std::vector<DiffLine> diff_of_lists(const Mismatch& mismatch, const ExtraItems& extra) {
+  constexpr size_t most_letters_of_item = 400;
+  const Json& longer = *mismatch.values[extra.side];
+  std::vector<DiffLine> diff{
+      {.kind = DiffKind::left_out,
+       .before = printable(fmt::format("new {}: {}, where old has {}", Change(mismatch).describe(),
+                                       mismatch.values.new_side->size(), mismatch.values.old_side->size()))}};
+  for (const size_t place : std::span(extra.places).first(std::min(extra.places.size(), most_lines_of_change))) {
+    diff.push_back({extra.side == Role::old_side ? DiffKind::removed : DiffKind::added, place + 1, "",
+                    start_of(to_spaced_text(longer[place]), most_letters_of_item)});
+  }
+  if (extra.places.size() > most_lines_of_change) diff.push_back({.kind = DiffKind::left_out, .before = "and more"});
+  return diff;
+}
+
 }  // namespace
 
 std::vector<DiffLine> diff_of(const Mismatch& mismatch) {
+  if (const auto extra = mismatch.side.empty() ? extra_items_of(mismatch) : std::nullopt)
+    return diff_of_lists(mismatch, *extra);
   constexpr size_t longest_short_text = 200;
   constexpr size_t most_lines_of_short_text = 3;
   PerSide<Lines> lines;

@@ -18,8 +18,8 @@ struct DiffLine {
   std::string after;
 };
 
-// Empty unless both values are text, and long enough to be better read as a diff. It is short enough for a report, and
-// its text is printable.
+// Empty unless the values are lists of unequal length, or texts that are long enough to be better read as a diff. It is
+// short enough for a report, and its text is printable.
 std::vector<DiffLine> diff_of(const Mismatch& mismatch);
 
 }  // namespace ordeal

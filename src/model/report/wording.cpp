@@ -16,41 +16,18 @@ std::string describe_argument(const Json& value) {
   return plain ? string_of(value) : to_text(value);
 }
 
-std::string what_differs(const Finding& finding, const ShownStep* last) {
-  const Mismatch& mismatch = finding.mismatch;
-  const Json& operation = member_or_null(mismatch.event, "op");
-  const std::string event = operation.is_string() ? string_of(operation) : describe_event(mismatch.event);
-  if (!mismatch.side.empty()) {
-    return fmt::format("{} misses its `expect` on {}", event, mismatch.side == "both" ? "both sides" : mismatch.side);
-  }
-  if (mismatch.is_failed_start())
-    return mismatch.values.old_side ? "old does not start, and new does" : "new does not start";
-  switch (mismatch.observed_in()) {
-    case Contract::interface: return "the interfaces differ";
-    case Contract::state: return "state differs after " + event;
-    case Contract::effects: return "the effects of " + event + " differ";
-    default: break;
-  }
-  if (last != nullptr && last->skipped) return event + " has a value to refer to on one side only";
-  for (const Role role : both_roles) {
-    if (last == nullptr || is_success_kind(last->kinds[role]) || !is_success_kind(last->kinds[other_role(role)]))
-      continue;
-    if (last->kinds[role] == "start") return fmt::format("{} does not start again", role_name(role));
-    return fmt::format("{} fails on {}", event, role_name(role));
-  }
-  if (last != nullptr && last->kinds.old_side != last->kinds.new_side)
-    return fmt::format("{} gives {} on old and {} on new", event, last->kinds.old_side, last->kinds.new_side);
-  // The place tells one operation's findings apart.
-  constexpr std::string_view root = ".outcome.";
-  if (!mismatch.general_path.starts_with(root) || mismatch.general_path == ".outcome.value")
-    return event + " answers differently";
-  return fmt::format("{} differs in {}", event, mismatch.general_path.substr(root.size()));
-}
-
 }  // namespace
 
 bool is_success_kind(const std::string& kind) {
   return kind == "ok" || kind == "exit 0" || (kind.size() == 3 && kind[0] >= '1' && kind[0] <= '3');
+}
+
+bool is_breakdown_kind(const std::string& kind) {
+  const auto is_it = [&](Failure failure) { return kind == failure_name(failure); };
+  return (kind.size() == 3 && kind[0] == '5') ||
+         std::ranges::any_of(std::array{Failure::timeout, Failure::reset, Failure::malformed, Failure::exited,
+                                        Failure::down, Failure::start},
+                             is_it);
 }
 
 std::string describe_event(const Json& event) {
@@ -64,18 +41,6 @@ std::string describe_event(const Json& event) {
   for (auto arg = args.begin(); args.is_object() && arg != args.end(); ++arg)
     text += " " + arg.key() + "=" + describe_argument(*arg);
   return text;
-}
-
-std::string headline(const Finding& finding) {
-  const ShownStep* last = finding.steps.empty() ? nullptr : &finding.steps.back();
-  std::string text = what_differs(finding, last);
-  if (!finding.mismatch.outside.empty()) text += " (" + finding.mismatch.outside + ")";
-  if (last == nullptr || finding.faults.empty() || !finding.mismatch.event.contains("op")) return text;
-  if (!last->faults.empty()) return fmt::format("{} during {}", text, fmt::join(last->faults, " and "));
-  if (finding.contract != Contract::recovery)
-    return fmt::format("{} after {}", text, fmt::join(finding.faults, " and "));
-  return fmt::format("{}{} {} {} cleared", text, finding.mismatch.observed_in() == Contract::state ? " once" : " after",
-                     fmt::join(finding.faults, " and "), finding.faults.size() == 1 ? "is" : "are");
 }
 
 std::string describe_attempts(size_t attempted, size_t reproduced) {
@@ -121,15 +86,10 @@ std::string count_of(size_t count, std::string_view one, std::string_view many) 
                         : fmt::format("{} {}", count, many);
 }
 
-std::vector<std::vector<const Finding*>> group_findings(const std::vector<Finding>& findings) {
-  std::vector<std::vector<const Finding*>> groups;
-  std::map<std::string, size_t> places;
-  for (const Finding& finding : findings) {
-    const size_t place = places.try_emplace(finding.group(), groups.size()).first->second;
-    groups.resize(places.size());
-    groups[place].push_back(&finding);
-  }
-  return groups;
+std::string describe_seconds(double seconds) {
+  constexpr double least_in_whole_milliseconds = 0.01;
+  if (seconds >= 1) return fmt::format("{:.1f} s", seconds);
+  return fmt::format("{:.{}f} ms", seconds * 1000, seconds < least_in_whole_milliseconds ? 1 : 0);
 }
 
 std::string printable(std::string_view text, bool keep_newlines) {

@@ -7,10 +7,12 @@ namespace ordeal {
 
 // A stored result keeps only the kind of each outcome.
 bool is_success_kind(const std::string& kind);
+// No reply, or a server's error, as opposed to a refusal.
+bool is_breakdown_kind(const std::string& kind);
 
 // "read_order id=1", "enable timeout", "clear timeout", "wait 50ms". A reference reads "#3".
 std::string describe_event(const Json& event);
-// "read_order fails on new after timeout is cleared"
+// "read_order: new fails where old succeeds (200, now 503) after timeout is cleared"
 std::string headline(const Finding& finding);
 // "attempted 5 / reproduced 5"
 std::string describe_attempts(size_t attempted, size_t reproduced);
@@ -22,8 +24,8 @@ std::string describe_outcome(const ShownStep& step, Role role);
 // "1 story", "38 stories"
 std::string count_of(size_t count, std::string_view one, std::string_view many = {});
 
-// The findings, with those of one group next to each other, in the order that the groups were found.
-std::vector<std::vector<const Finding*>> group_findings(const std::vector<Finding>& findings);
+// "0.4 ms", "120 ms", "2.5 s"
+std::string describe_seconds(double seconds);
 
 // Control bytes, invalid UTF-8 and direction overrides as escapes, so that text from a service stays text.
 std::string printable(std::string_view text, bool keep_newlines = false);

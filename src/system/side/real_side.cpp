@@ -26,19 +26,24 @@ Reply RealSide::perform(const Call& call, const Json& args, const Json& last) {
   stack_.start_recording();
   service.instruments().restart_entropy();
   const Scope scope = service.place().scope(&args, &last);
-  Reply reply = run_steps(call, scope);
-  if (!call.await || !reply.outcome.is_success()) return reply;
-  Reply awaited = service.poll(*call.await, scope);
-  return call.await->is_met_by(awaited) ? reply : awaited;
+  std::vector<Json> requests;
+  Reply reply = run_steps(call, scope, requests);
+  if (call.await && reply.outcome.is_success()) {
+    Reply awaited = service.poll(*call.await, scope);
+    if (!call.await->is_met_by(awaited)) reply = std::move(awaited);
+  }
+  reply.requests = std::move(requests);
+  return reply;
 }
 
-Reply RealSide::run_steps(const Call& call, const Scope& scope) {
+Reply RealSide::run_steps(const Call& call, const Scope& scope, std::vector<Json>& requests) {
   constexpr size_t most_repeats = 10'000;
   Service& service = stack_.own();
   const Timeline& timeline = stack_.timeline();
   std::optional<Reply> reply;
   for (const Call::Step& step : call.steps) {
-    const Json request = step.send.expand(scope);
+    if (reply && reply->outcome.is_failure()) break;
+    const Json& request = requests.emplace_back(step.send.expand(scope));
     const Deadline deadline = step.repeat_while ? timeline.now() + service.program().timeout : no_deadline;
     for (size_t sent = 0;; ++sent) {
       if (reply && reply->outcome.is_failure()) return std::move(*reply);

@@ -41,7 +41,7 @@ class RealSide : public Side {
 
  private:
   std::list<FaultLevers>::iterator levers_of(const Fault& fault);
-  Reply run_steps(const Call& call, const Scope& scope);
+  Reply run_steps(const Call& call, const Scope& scope, std::vector<Json>& requests);
   void catch_up_on_pushes();
   void add_notifications(Json notifications, Observation& observation) const;
 

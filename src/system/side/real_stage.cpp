@@ -6,7 +6,10 @@ namespace ordeal {
 
 std::optional<StartFailure> RealStage::open(const Story& story, const Needs& needs, std::optional<Role> only) {
   ignores_now_ = story.now && !plan_.has_clock();
+  opening_ = Clock::now();
+  opened_.reset();
   auto failure = pool_.take(pair_, {story.setting(), plan_.vars_for(story), needs, only}, shortcuts_);
+  opened_ = Clock::now();
   if (!failure) agree_on_skipping();
   return failure;
 }

@@ -18,6 +18,8 @@ class RealStage : public Stage {
 
   // The stories that the open story's processes had served before it, as JSON text. None if they are fresh.
   const std::vector<std::string>& served() const { return pair_.served; }
+  // How long opening the latest story took, or has taken so far.
+  Duration opening_time() const { return opened_.value_or(Clock::now()) - opening_; }
   // How much of the open story has been skipped.
   Duration skipped() const;
   // What the plan or the story asks for and the sides cannot have.
@@ -37,6 +39,8 @@ class RealStage : public Stage {
   PairPool pool_;
   SidePair pair_;
   bool ignores_now_ = false;
+  Deadline opening_ = Clock::now();
+  std::optional<Deadline> opened_ = opening_;
 };
 
 }  // namespace ordeal

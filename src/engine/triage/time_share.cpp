@@ -1,0 +1,48 @@
+#include "triage/time_share.hpp"
+
+namespace ordeal {
+namespace {
+
+// Shares of `--time`. Work that has begun is finished, so none is begun just short of half.
+constexpr double share_of_triage = 0.46;
+constexpr double share_of_review = 0.25;
+// Triage may be this far ahead of the search, so that the first findings come at once.
+constexpr double head_start = 0.1;
+constexpr double share_of_first_shrink = 0.25;
+constexpr double share_of_later_shrink = 0.1;
+// Of the time so far.
+constexpr double share_if_not_urgent = 0.38;
+
+constexpr size_t least_attempts = 2;
+// Attempts that take less than this in all are not worth saving.
+constexpr Duration quick_attempts = std::chrono::seconds(2);
+
+}  // namespace
+
+Duration TimeShare::part(double share) const {
+  return std::chrono::duration_cast<Duration>(*runner_.time_limit() * share);
+}
+
+bool TimeShare::allows_work(bool is_urgent) const {
+  if (!is_limited()) return true;
+  if (spent() + runner_.start_time() > part(share_of_triage)) return false;
+  return is_urgent ? spent() <= searched_ + part(head_start) : spent() <= elapsed() * share_if_not_urgent;
+}
+
+bool TimeShare::allows_review() const { return !is_limited() || spent() <= part(share_of_review); }
+
+Deadline TimeShare::end_of_shrinking(bool is_first_finding) const {
+  if (!is_limited()) return Deadline::max();
+  return runner_.now() + part(is_first_finding ? share_of_first_shrink : share_of_later_shrink);
+}
+
+size_t TimeShare::attempts(size_t wanted, size_t waiting) const {
+  const Duration start = runner_.start_time();
+  if (!is_limited() || wanted <= least_attempts || start * wanted < quick_attempts) return wanted;
+  // Some are always kept for mismatches that are still to come.
+  const auto sharing = static_cast<Duration::rep>(waiting) + 3;
+  const Duration::rep affordable = std::max(part(share_of_triage) - spent(), Duration()) / (start * sharing);
+  return std::clamp(static_cast<size_t>(affordable), least_attempts, wanted);
+}
+
+}  // namespace ordeal

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "triage/runner.hpp"
+
+namespace ordeal {
+
+// Divides `--time` between the search and triage, so that the search gets at least half of it. Without that flag
+// everything is done in the end, and so nothing is held back.
+class TimeShare {
+ public:
+  explicit TimeShare(const Runner& runner) : runner_(runner) {}
+
+  bool is_limited() const { return runner_.time_limit().has_value(); }
+  Duration elapsed() const { return runner_.now() - began_; }
+  // All other time counts as triage's.
+  void count_as_search(Duration duration) { searched_ += duration; }
+
+  // What looks like a new cause is urgent. The rest leaves room for causes that have yet to be seen.
+  bool allows_work(bool is_urgent) const;
+  // Replaying an earlier run's findings must leave time for this run's.
+  bool allows_review() const;
+  // When the shrinking that begins now has to end.
+  Deadline end_of_shrinking(bool is_first_finding) const;
+  // Fewer than are wanted, if starts are slow and so many mismatches are waiting for theirs.
+  size_t attempts(size_t wanted, size_t waiting) const;
+
+ private:
+  Duration spent() const { return elapsed() - searched_; }
+  Duration part(double share) const;
+
+  const Runner& runner_;
+  Deadline began_ = runner_.now();
+  Duration searched_{};
+};
+
+}  // namespace ordeal
