@@ -98,3 +98,42 @@ def test_an_accepted_refusal_that_ends_every_story_at_once_is_no_pass(lab):
         lab.plan(script, {"make": {"args": {"n": amounts}}}, **keys)
         doubts = lab.fuzz(expect=expect, stories=5)["doubts"]
         assert any("was not searched" in doubt for doubt in doubts) == (expect == 3)
+
+
+# The state's difference is accepted. `make` brings it about, and `read` has a bug that could be taken for its doing.
+LOOK_ALIKES = {
+    "the same small numbers": ("[{'version': int(new)} for _ in made]", "{'refunds': int(bool(bug and made))}"),
+    "the items of a list that is as much longer": (
+        "['seed'] * (new and bool(made)) + made",
+        "['seed'] * (new and bool(made)) + [n + 10 * bool(bug) for n in made]",
+    ),
+    "an event that works only after the change": ("sum(made) * (1 + new)", "10 // sum(made) * 0 + 50 + 70 * bool(bug)"),
+}
+
+
+@pytest.mark.parametrize("case", LOOK_ALIKES)
+def test_a_bug_is_not_taken_for_a_consequence_because_it_looks_like_one(lab, case):
+    state, read = LOOK_ALIKES[case]
+    script = f"""
+        bug, made = new and "BUG" in env, []
+        def make(n): made.append(n)
+        def state(): return {state}
+        def read(): return {read}
+    """
+    keys = {"state": {"all": {"send": "state"}}, "story": {"linger": "0s"}}
+    rule = {"at": ".state.all.value", "in": ["make"], "why": "intended"}
+    lab.plan(script, {"make": {"args": {"n": [0, 5]}}, "read": {}}, accept=[rule], **keys)
+    lab.replay(op("make", n=5), op("read"), expect=0)
+    assert lab.diverges(op("make", n=5), op("read"), env={"BUG": "on"})["step"] == 2
+
+
+def test_an_accepted_difference_is_still_known_after_a_probe_has_failed(lab):
+    script = """
+        made, down = [], []
+        def make(): made.append({"schema": 2} if new else {})
+        def toggle(): down.append(1)
+        def state(): return 1 / 0 if len(down) == 1 else made
+    """
+    rule = {"at": ".state.all", "in": ["make"], "why": "a new field"}
+    lab.plan(script, "make toggle", state={"all": {"send": "state"}}, accept=[rule])
+    lab.replay(op("make"), op("toggle"), op("toggle"), expect=0)

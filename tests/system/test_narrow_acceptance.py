@@ -109,6 +109,27 @@ def test_the_circumstances_follow_the_thing_through_the_story(lab, bug):
     assert later["length"] == (3 if bug == "published" else 2)
 
 
+def test_another_bug_does_not_keep_the_circumstances_from_being_found(lab):
+    script = RELEASES.replace("return len(things)", "return {'id': len(things), 'odd': new and kind == 'private'}")
+    create = {"args": {"kind": ["draft", "private"]}, "yields": {"thing": ".outcome.value.id"}}
+    plan(lab, script, {"create": create, "get": THING})
+    story = lab.story(op("create", kind="draft") | {"id": 1}, op("get", id={"$ref": 1}))
+    lab.run("shrink", story, "-o", "small.json", "--attempts", 1, expect=0)
+    assert 'where kind is "draft"' in accept(lab, "small.json")
+
+
+def test_circumstances_that_were_not_tried_are_guessed_and_the_next_run_tries_them(lab):
+    plan(lab, "    " + CHANGES["drafts"][0], {"get": {"args": CHANGES["drafts"][1]}})
+    [finding] = search(lab, 1)["findings"]
+    story = read_json(finding["story"])
+    story["mismatch"]["requires"] = None
+    write_json(lab.folder / finding["story"], story)
+    assert all(part in accept(lab, finding["id"]) for part in ('and form is "json"', "is guessed"))
+    (lab.folder / "plan.accepted.json").unlink()
+    lab.fuzz(expect=1, stories=1)
+    assert "form" not in accept(lab, finding["id"])
+
+
 @pytest.mark.parametrize(
     ("value", "words"), [("0 if new else n + 10", "is 0, whatever old has"), ("(n + 10) * (1 + new)", "2 times")]
 )

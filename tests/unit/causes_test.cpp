@@ -89,6 +89,9 @@ TEST(Causes, TheSameDifferenceAfterTheSameFault) {
   };
   EXPECT_EQ(count_causes({silent, failing_after("reset")}), 1U);
   EXPECT_EQ(count_causes({silent, failing_after("corrupt")}), 2U);
+  EXPECT_EQ(count_causes({found("+reset get", ".outcome.status", "[200, 500]"),
+                          found("+reset put", ".outcome.status", "[200, 500]")}),
+            2U);
 }
 
 TEST(Causes, AnotherFaultIsTheSameCauseForAValueAndNotForSilence) {
@@ -97,6 +100,21 @@ TEST(Causes, AnotherFaultIsTheSameCauseForAValueAndNotForSilence) {
   };
   EXPECT_EQ(with_two_faults(".effects.bank.key", R"(["<id 1>", "<id 2>"])"), 1U);
   EXPECT_EQ(with_two_faults(".effects.bank", "[[1, 2], []]"), 2U);
+}
+
+TEST(Causes, SilenceUnderASecondFaultIsTheFirstOnesDoing) {
+  const auto silent = [](const std::string& story) { return found(story, ".effects.bank", "[[1, 2], []]"); };
+  EXPECT_EQ(count_causes({silent("+reset get get"), silent("+reset get +corrupt get")}), 1U);
+  EXPECT_EQ(count_causes({silent("+corrupt get get"), silent("+reset get +corrupt get")}), 2U);
+}
+
+TEST(Causes, AnAmountThatIsPassedOn) {
+  const Finding quote = found("add quote", ".outcome.body.tax", "[29, 28]");
+  for (const char* amounts : {"[674, 673]", "[674, 675]"}) {
+    Finding charge = found("add quote +corrupt pay", ".effects.bank.amount", amounts);
+    charge.steps.at(1).passed.push_back({quote.mismatch});
+    EXPECT_EQ(count_causes({quote, charge}), amounts == std::string("[674, 673]") ? 1U : 2U);
+  }
 }
 
 TEST(Causes, AStoryThatIsPartOfAnother) {

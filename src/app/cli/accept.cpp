@@ -23,6 +23,11 @@ std::string accepted_to_text(const AcceptRequest& request, const std::vector<New
   for (const NewlyAccepted& one : accepted) {
     page.line(fmt::format("accepted {} in {}", one.id, accepted_file(request.plan_file).string()));
     for (const std::string& sentence : one.covers) page.paragraph("  covers: ", sentence);
+    if (one.is_guessed) {
+      page.paragraph("  note: ",
+                     "which arguments matter is guessed from its story. To have that tried, run `ordeal shrink` on "
+                     "the story, and accept what that writes");
+    }
   }
   page.paragraph("",
                  "Any other difference there is a new finding. To accept more, put a rule under `accept` in the plan.");

@@ -10,7 +10,7 @@ namespace {
 
 std::optional<Requirements> requirements_in(const Field& story) {
   const Field stored = story["mismatch"]["requires"];
-  return stored ? std::optional(read_requirements(stored)) : std::nullopt;
+  return !stored.json().is_null() ? std::optional(read_requirements(stored)) : std::nullopt;
 }
 
 void check_accepted(Document& document) {
@@ -125,15 +125,15 @@ class Acceptor {
     const auto same = entry_of(id);
     const auto earlier = static_cast<size_t>(same - entries_.begin());
     const std::vector<AcceptedFinding> before = adopt_entries(file_, entries_, *file.plan);
-    std::vector<std::string> covers =
-        reach_of(*file.plan, story, file.file, std::span(before).first(earlier))->describe();
+    const auto reach = reach_of(*file.plan, story, file.file, std::span(before).first(earlier));
+    std::vector<std::string> covers = reach->describe();
     for (std::string& sentence : covers) sentence = apply_masks(std::move(sentence), file.plan->secrets);
     story.plan = fs::path(request_.plan_file).filename();
     // An entry's own story keeps the vars that this plan does not take over.
     const Json stored = file.file == file_ ? (*same)["story"] : story_to_json(story);
     (same != entries_.end() ? *same : entries_.emplace_back()) =
         Json{{"id", id}, {"why", request_.why}, {"narrow", true}, {"covers", covers}, {"story", stored}};
-    return {id, std::move(covers)};
+    return {id, std::move(covers), reach->is_guessed()};
   }
 
   const AcceptRequest& request_;

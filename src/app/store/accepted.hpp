@@ -20,6 +20,7 @@ struct AcceptRequest {
 struct NewlyAccepted {
   std::string id;
   std::vector<std::string> covers;  // in plain words
+  bool is_guessed = false;          // its story was never tried with other arguments
 };
 
 // It writes all of them or none.

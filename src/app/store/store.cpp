@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "plan/field.hpp"
+#include "report/causes.hpp"
 #include "report/result_json.hpp"
 
 namespace ordeal {
@@ -24,8 +25,8 @@ std::map<std::string, std::string> read_groups(const fs::path& folder) {
   std::map<std::string, std::string> groups;
   for (const char* list : {"findings", "fixed"}) {
     for (const Json& entry : member_or_null(result, list)) {
-      if (const Json* group = member(entry, "group"))
-        groups[to_plain_text(member_or_null(entry, "id"))] = to_plain_text(*group);
+      const std::string group = to_plain_text(member_or_null(entry, "group"));
+      if (names_cause(group)) groups[to_plain_text(member_or_null(entry, "id"))] = group;
     }
   }
   return groups;

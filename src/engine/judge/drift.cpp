@@ -24,6 +24,23 @@ std::optional<double> gap_or_growth(const Mismatch& mismatch) {
   return static_cast<double>(mismatch.values.new_side->size()) - static_cast<double>(mismatch.values.old_side->size());
 }
 
+// A field that one side lacks is lacking in every item, also in those that there were too many to list.
+std::string place_of(const Mismatch& mismatch) {
+  return is_lone_field(mismatch) ? mismatch.general_path : format_path(mismatch.path);
+}
+
+// That two flags or two counts have both gone from 0 to 1 says nothing, unless they have one name.
+bool may_be_coincidence(const Mismatch& stored, const Mismatch& mismatch) {
+  constexpr double largest_common_number = 2;
+  const auto is_common = [](const std::optional<Json>& value) {
+    return !value || !(value->is_string() || is_number(*value)) ||
+           (is_number(*value) && std::abs(to_double(*value)) <= largest_common_number);
+  };
+  const bool is_whole_reply = mismatch.observed_in() == Contract::outcome && mismatch.path.size() <= 2;
+  return is_common(stored.values.old_side) && is_common(stored.values.new_side) &&
+         stored.path.back() != mismatch.path.back() && !(is_whole_reply && gap_of(stored));
+}
+
 std::vector<Json> extra_values(const Mismatch& mismatch) {
   std::vector<Json> values;
   if (const auto extra = extra_items_of(mismatch)) {
@@ -34,8 +51,12 @@ std::vector<Json> extra_values(const Mismatch& mismatch) {
 
 }  // namespace
 
+void Drift::begin_with(const std::vector<Mismatch>& differences) {
+  for (const Mismatch& difference : differences) at_start_.insert(place_of(difference));
+}
+
 void Drift::mark(Mismatch& mismatch) const {
-  mismatch.is_from_start = mismatch.side.empty() && at_start_.contains(mismatch.path);
+  mismatch.is_from_start = mismatch.side.empty() && !at_start_.empty() && at_start_.contains(place_of(mismatch));
   mismatch.after = changed_values_;
   mismatch.after_step = first_change_;
 }
@@ -90,9 +111,8 @@ bool Drift::is_echo_of(const Entry& entry, const Mismatch& mismatch) {
   const auto is_telling = [](const std::optional<Json>& value) {
     return value && (value->is_string() || is_number(*value));
   };
-  // That two flags have both turned says nothing, unless they have one name.
-  if (!is_telling(stored.values.old_side) || !is_telling(stored.values.new_side))
-    return stored.same_values(mismatch) && stored.path.back() == mismatch.path.back();
+  if (may_be_coincidence(stored, mismatch)) return false;
+  if (!is_telling(stored.values.old_side) || !is_telling(stored.values.new_side)) return stored.same_values(mismatch);
   if (!is_telling(mismatch.values.old_side) || !is_telling(mismatch.values.new_side)) return false;
   const TextEdit edit{to_plain_text(*stored.values.old_side), to_plain_text(*stored.values.new_side)};
   const PerSide<std::string> texts{to_plain_text(*mismatch.values.old_side), to_plain_text(*mismatch.values.new_side)};
@@ -105,17 +125,21 @@ bool Drift::is_echo_of(const Entry& entry, const Mismatch& mismatch) {
 const Drift::Entry* Drift::find_sum(const Mismatch& mismatch) const {
   const std::optional<double> gap = gap_of(mismatch);
   if (!gap) return nullptr;
-  std::map<std::string, std::pair<double, const Entry*>> sums;
+  struct Sum {
+    double gap = 0;
+    size_t parts = 0;
+    const Entry* example = nullptr;
+  };
+  std::map<std::string, Sum> sums;
   for (const auto& [path, before] : entries_) {
     const Entry& entry = moved_.contains(path) ? moved_.at(path) : before;
     const std::optional<double> part = gap_of(entry.latest);
-    if (!part || entry.latest.general_path == format_path(path)) continue;
-    auto& [sum, example] = sums[entry.latest.general_path];
-    sum += *part;
-    example = &entry;
+    if (!part || !entry.is_there) continue;
+    Sum& sum = sums[entry.latest.general_path];
+    sum = {sum.gap + *part, sum.parts + 1, &entry};
   }
   for (const auto& [place, sum] : sums) {
-    if (are_same_gap(*gap, sum.first)) return sum.second;
+    if (sum.parts > 1 && are_same_gap(*gap, sum.gap)) return sum.example;
   }
   return nullptr;
 }
@@ -150,9 +174,8 @@ void Drift::take_step(const std::vector<Excuse>& excuses, const Step& step) {
     if (changed_values_.empty()) first_change_ = step.number;
     if (std::ranges::count(changed_values_, mismatch.signature) == 0) changed_values_.push_back(mismatch.signature);
   }
-  // A side that is down is not asked for its state, and comes back with it.
-  const auto has_state = [&](Role role) { return member(step.observations[role].value, "state") != nullptr; };
-  if (std::ranges::all_of(both_roles, has_state)) entries_ = std::move(now);
+  for (auto& [path, entry] : entries_) entry.is_there = false;
+  for (auto& [path, entry] : now) entries_.insert_or_assign(path, std::move(entry));
 }
 
 }  // namespace ordeal

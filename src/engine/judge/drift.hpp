@@ -13,7 +13,7 @@ namespace ordeal {
 class Drift {
  public:
   // Where the state differed before the first event.
-  void begin_with(const std::vector<Path>& places) { at_start_.insert(places.begin(), places.end()); }
+  void begin_with(const std::vector<Mismatch>& differences);
   // Sets `is_from_start` and `after`.
   void mark(Mismatch& mismatch) const;
 
@@ -35,6 +35,7 @@ class Drift {
   struct Entry {
     Mismatch latest;
     std::shared_ptr<const Origin> origin;
+    bool is_there = true;  // else it has gone, or a probe that failed has not shown it
   };
 
   const Entry* entry_behind(const Mismatch& mismatch) const;
@@ -42,8 +43,8 @@ class Drift {
   static bool is_echo_of(const Entry& entry, const Mismatch& mismatch);
   const Entry* find_sum(const Mismatch& mismatch) const;
 
-  std::set<Path> at_start_;
-  std::map<Path, Entry> entries_;  // as the latest step left them
+  std::set<std::string> at_start_;
+  std::map<Path, Entry> entries_;  // as each was last seen
   std::map<Path, Entry> moved_;    // those that the step being judged has moved
   std::vector<Signature> changed_values_;
   size_t first_change_ = 0;

@@ -33,6 +33,8 @@ Excuser::Sorted Excuser::sort(const Step& step, std::vector<Mismatch> mismatches
     drift_.mark(mismatch);
     auto excuse = mismatch.cannot_be_judged || is_its_subject(mismatch) ? std::nullopt : drift_.find_remains(mismatch);
     if (!excuse) excuse = find_excuse(plan_, known_, so_far_, mismatch, step, input);
+    // A story may have had to get past the same signature at an earlier step.
+    if (excuse && excuse->kind == Excuse::Kind::named_by_story && is_its_subject(mismatch)) excuse.reset();
     excuse ? sorted.excused.push_back(std::move(*excuse)) : rest.push_back(std::move(mismatch));
   }
   drift_.take_remains(sorted.excused);

@@ -47,8 +47,11 @@ bool KnownDifference::covers(const Mismatch& mismatch, const StorySoFar& so_far)
   if (reach) return reach->covers(mismatch, so_far);
   if (!name.is_named_like(mismatch) || (name.signature != mismatch.signature && is_recorded_in(so_far.story, mismatch)))
     return false;
+  // An acceptance never comes to cover more than it did when it was written.
+  const auto holds = kind == Excuse::Kind::accepted_finding ? holds_in_order : holds_all;
   return (!length || *length == length_change_of(mismatch)) &&
-         (after.empty() || std::ranges::count(mismatch.after, after) > 0) && holds_in_order(so_far.story.events, shape);
+         (!fault || *fault == latest_fault(so_far.story.events)) &&
+         (after.empty() || std::ranges::count(mismatch.after, after) > 0) && holds(so_far.story.events, shape);
 }
 
 std::string acceptance_id(const AcceptRule& rule) {

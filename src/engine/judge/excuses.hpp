@@ -41,10 +41,12 @@ struct KnownDifference {
   Excuse::Kind kind = Excuse::Kind::known;
   std::string id;
   Mismatch name;  // without its values
-  Events shape;   // a story must hold these, by name and in order, to be showing the same thing
+  Events shape;   // a story must hold these, by name, to be showing the same thing
   std::optional<LengthChange> length;
   Signature after;                     // if not empty, it is known only in stories where that has changed a value
   std::shared_ptr<const Reach> reach;  // of a narrow acceptance, which alone then decides
+
+  std::optional<std::string> fault;  // the latest that the story must have started
 
   // What is like `mismatch`, in stories of that shape.
   static KnownDifference like(Excuse::Kind kind, std::string id, const Mismatch& mismatch, Events shape);

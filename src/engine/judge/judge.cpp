@@ -83,7 +83,9 @@ Judge::Judge(const Plan& plan, const Story& story, const Json& vars, PerSide<Mas
       comparer_(plan, *settings_.learned, vars, masks_) {}
 
 void Judge::take_start(const Step& start) {
-  if (!plan_.probes.empty() && !settings_.only) excuser_.drift().begin_with(disagreements(start));
+  if (plan_.probes.empty() || settings_.only) return;
+  Comparer trial = comparer_;
+  excuser_.drift().begin_with(find_mismatches(plan_, trial, start, std::nullopt));
 }
 
 std::vector<Mismatch> Judge::compare_past_excuses(const Step& step) {
@@ -96,7 +98,8 @@ std::vector<Mismatch> Judge::compare_past_excuses(const Step& step) {
     if (is_cut_off || std::ranges::any_of(mismatches, hides_others)) {
       Excuser::Sorted sorted = excuser_.sort(step, mismatches);
       for (Excuse& excuse : sorted.excused) {
-        if (excuse.is_acceptance() && hides_others(excuse.mismatch) && past.places.insert(excuse.mismatch.path).second)
+        if ((excuse.is_acceptance() || excuse.is_consequence()) && hides_others(excuse.mismatch) &&
+            past.places.insert(excuse.mismatch.path).second)
           passed.push_back(std::move(excuse.mismatch));
       }
       if (is_cut_off && sorted.standing.empty() &&

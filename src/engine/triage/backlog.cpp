@@ -1,5 +1,6 @@
 #include "triage/backlog.hpp"
 
+#include "report/wording.hpp"
 #include "triage/consequence.hpp"
 
 namespace ordeal {
@@ -16,13 +17,15 @@ std::optional<Sighting> sighting_in(Trace& trace, const Progress& found_after) {
         std::ranges::count(seen->mismatches, signature, &Mismatch::signature) == 0)
       story.known.push_back(signature);
   }
-  return Sighting{std::move(story), *seen, found_after, std::move(trace.served)};
+  const bool follows_failure = std::ranges::any_of(trace.excused, [](const Excuse& one) {
+    return one.is_of_this_run() && (is_breakdown_kind(one.mismatch.signature.outcome_kinds().new_side) ||
+                                    length_change_of(one.mismatch) == LengthChange::emptied);
+  });
+  return Sighting{std::move(story), *seen, found_after, std::move(trace.served), follows_failure};
 }
 
 Backlog::Look Backlog::look_of(const Case& one) {
-  const Events& events = one.sighting.story.events;
-  const auto latest = std::ranges::find(events.rbegin(), events.rend(), Event::Kind::fault, &Event::kind);
-  return {one.mismatch().signature, length_change_of(one.mismatch()), latest != events.rend() ? latest->name : ""};
+  return {one.mismatch().signature, length_change_of(one.mismatch()), latest_fault(one.sighting.story.events)};
 }
 
 std::optional<std::string> Backlog::merge_draft(const Case& one, const RuleBook& book) {
@@ -45,15 +48,17 @@ Backlog::Rank Backlog::rank_of(const Case& one) const {
     return Rank::after_changed_value;
 
   const std::vector<std::string> faults = fault_names(one.sighting.story.events);
+  const std::string latest = latest_fault(one.sighting.story.events);
   const auto looks_like_it = [&](const Finding& finding) {
     const auto is_like = [&](const Mismatch& other) {
       return other.general_path == mismatch.general_path && other.signature.kinds() == mismatch.signature.kinds() &&
              length_change_of(other) == length_change_of(mismatch);
     };
     // Without a fault to share, another operation that fails alike most likely has a bug of its own.
-    const bool may_share_cause = finding.faults.empty()
-                                     ? finding.mismatch.signature == mismatch.signature || !mismatch.decisive
-                                     : std::ranges::includes(faults, finding.faults);
+    const bool may_share_cause =
+        finding.faults.empty() ? finding.mismatch.signature == mismatch.signature || !mismatch.decisive
+                               : std::ranges::includes(faults, finding.faults) &&
+                                     (one.sighting.follows_failure || std::ranges::count(finding.faults, latest) > 0);
     return may_share_cause && (is_like(finding.mismatch) || std::ranges::any_of(finding.also, is_like));
   };
   if (old_news_.contains(look_of(one)) || std::ranges::any_of(ledger_.findings(), looks_like_it))
@@ -80,15 +85,12 @@ Case Backlog::take_first() {
 KnownDifferences Backlog::provisional() const {
   KnownDifferences known;
   for (const Case& one : cases_) {
-    // Until it is shrunk, all that is known of its story is which faults were in force.
-    Events shape;
-    for (const std::string& fault :
-         one.sighting.seen.step ? one.sighting.seen.step->step.faults : std::vector<std::string>())
-      shape = {Event::fault(fault)};
-    if (one.draft) shape = one.draft->confirmation.trace.story.events;
+    const Events shape = one.draft ? one.draft->confirmation.trace.story.events : Events();
     for (const Mismatch& mismatch : one.sighting.seen.mismatches) {
       KnownDifference& difference =
           known.emplace_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, mismatch, shape));
+      // Until it is shrunk, the best guess at its cause is the latest fault.
+      if (!one.draft) difference.fault = latest_fault(one.sighting.story.events);
       if (!one.draft && may_be_consequence(mismatch)) difference.after = mismatch.after.front();
       for (const Events& road : one.other_roads)
         known.push_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, mismatch, road));

@@ -12,6 +12,7 @@ struct Sighting {
   Mismatched seen;
   Progress found_after;
   std::vector<std::string> served;  // by its processes, if they were reused
+  bool follows_failure = false;     // its story had got past a known difference in which new failed, or fell silent
 };
 
 // Empty if the run has not ended so.
@@ -55,6 +56,9 @@ class Backlog {
 
   void add(Case one) { cases_.push_back(std::move(one)); }
   size_t size() const { return cases_.size(); }
+  bool has(const std::string& pending_id) const {
+    return std::ranges::count(cases_, pending_id, &Case::pending_id) > 0;
+  }
   size_t count_urgent() const;
   // There must be one.
   Case take_first();

@@ -44,6 +44,8 @@ bool is_consequence(Context& context, const Story& story, const Mismatch& mismat
   Variations variations(context, story, mismatch);
   const std::vector<Story> stories = candidates_for_control(*context.plan, story, mismatch.after_step);
   const std::vector<Trace> traces = variations.play(stories);
+  const Trace base = variations.play(story.events);
+  if (!variations.shows_it(base, story.events.size())) return false;
   const size_t steps_after_change = story.events.size() - mismatch.after_step;
   const auto is_the_change = [&](const Excuse& one) {
     return std::ranges::count(mismatch.after, one.mismatch.signature) > 0;
@@ -56,7 +58,9 @@ bool is_consequence(Context& context, const Story& story, const Mismatch& mismat
     if (!variations.has_played(trace, length) || std::ranges::any_of(trace.excused, is_the_change)) continue;
     if (variations.shows_it(trace, length)) return false;
     const ShownStep& changing = trace.shown.at(trace.shown.size() - 1 - steps_after_change);
-    has_control = has_control || (!changing.skipped && is_success_kind(changing.kinds.old_side));
+    // A last event that old now refuses has not been given the chance to go wrong.
+    const bool ends_alike = trace.shown.back().kinds.old_side == base.shown.back().kinds.old_side;
+    has_control = has_control || (ends_alike && !changing.skipped && is_success_kind(changing.kinds.old_side));
   }
   return has_control;
 }

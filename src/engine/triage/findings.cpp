@@ -9,6 +9,7 @@
 #include "report/wording.hpp"
 #include "search/scalars.hpp"
 #include "triage/consequence.hpp"
+#include "triage/requirements.hpp"
 
 namespace ordeal {
 namespace {
@@ -136,6 +137,7 @@ Story make_reproducer(const Context& context, const Confirmation& confirmation, 
     }
     if (!signatures.empty()) story.mismatch["beside"] = signatures;
   }
+  if (wants_requirements(story)) story.mismatch["requires"] = nullptr;
   return story;
 }
 

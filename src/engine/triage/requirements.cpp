@@ -39,6 +39,11 @@ class RequirementSearch {
   // With `added`, the variation has one more event, before the last.
   bool counts_against(const Trace& trace, bool added = false) const {
     const size_t length = events().size() + (added ? 1 : 0);
+    // What the sides have kept from being tried was not reviewed either.
+    const Mismatch* first = trace.first_mismatch();
+    const bool is_kept_from_it =
+        trace.ended<Parted>() != nullptr || (first != nullptr && first->signature != variations_.mismatch().signature);
+    if (is_kept_from_it && trace.story.events.size() < length) return !added;
     if (!variations_.has_played(trace, length) || variations_.shows_it(trace, length)) return false;
     const size_t last = base_.shown.size() - 1;
     if (added && !is_success_kind(trace.shown[last].kinds.old_side)) return false;
@@ -214,13 +219,18 @@ bool wants_requirements(const Story& story) {
          !mismatch.is_from_start && !mismatch.is_failed_start() && !change_in(story).speaks_for_itself();
 }
 
+bool awaits_requirements(const Story& story) {
+  const Json* found = member(story.mismatch, "requires");
+  return found != nullptr && found->is_null();
+}
+
 void add_requirements(Context& context, Story& story) {
-  if (!wants_requirements(story)) return;
+  if (!awaits_requirements(story)) return;
   context.runner.say("finding out what " + stored_finding_id(story) + " needs", false);
   try {
     if (const auto found = RequirementSearch(context, story).run())
       story.mismatch["requires"] = requirements_to_json(*found);
-  } catch (const RerunFailed&) {  // NOLINT(bugprone-empty-catch): its acceptance is then only the narrower
+  } catch (const RerunFailed&) {  // NOLINT(bugprone-empty-catch): the story says that they are still to be found
   }
 }
 

@@ -13,6 +13,9 @@ namespace ordeal {
 // Whether the finding's story is one that this can be found out for, and for which it matters.
 bool wants_requirements(const Story& story);
 
+// A story that wants them is saved with `"requires": null`, so that a later run can make up for one that had no time.
+bool awaits_requirements(const Story& story);
+
 // Writes them into the story's mismatch. It is left as it is if time runs out, or if it shows only now and then.
 void add_requirements(Context& context, Story& story);
 

@@ -169,6 +169,7 @@ class Review {
     finding.replays = shrunk ? shrunk->replays : 0;
     finding.found_after.seconds = triage_.seconds();
     finding.history = "still there";
+    if (!shrunk) triage_.ask_for_requirements(entry.id, *entry.story);
     finding.earlier_group = entry.group;
     context_.book.add_finding(finding.id, make_reproducer(context_, confirmation));
     return finding;

@@ -173,8 +173,8 @@ void Triage::close(Case& one, Fate fate) {
   } else {
     ledger_.close(one.ticket, std::move(fate));
   }
-  // Otherwise it stays there, for the next run to take up.
-  if (is_judged) archive_.remove(Archive::Shelf::pending, one.pending_id);
+  // Otherwise it stays there, for the next run to take up. Cases with one signature and the same faults share a place.
+  if (is_judged && !backlog_.has(one.pending_id)) archive_.remove(Archive::Shelf::pending, one.pending_id);
   known_to_search_.reset();
   if (is_news) note_news();
 }
@@ -200,13 +200,13 @@ void Triage::take_rest_of_step(Case one, const std::optional<Confirmation>& conf
 }
 
 void Triage::ask_for_requirements(const std::string& id, Story story) {
-  if (wants_requirements(story)) without_requirements_.emplace_back(id, std::move(story));
+  if (awaits_requirements(story)) without_requirements_.emplace_back(id, std::move(story));
 }
 
 void Triage::find_requirements() {
   auto [id, story] = std::move(without_requirements_.front());
   without_requirements_.pop_front();
-  if (context_.runner.is_out_of_time()) return;
+  if (context_.runner.is_overdue()) return;
   add_requirements(context_, story);
   archive_.save(Archive::Shelf::findings, id, story, {});
 }
@@ -242,8 +242,8 @@ void Triage::audit(const Trace& trace, const Progress& found_after) {
 
 void Triage::finish() {
   const Runner& runner = context_.runner;
-  while (!runner.is_out_of_time() && (backlog_.size() > 0 || !without_requirements_.empty()))
-    backlog_.size() > 0 ? work(backlog_.take_first()) : find_requirements();
+  while (!runner.is_out_of_time() && backlog_.size() > 0) work(backlog_.take_first());
+  while (!without_requirements_.empty()) find_requirements();
   reconsider();
 }
 

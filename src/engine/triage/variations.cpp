@@ -71,6 +71,21 @@ std::vector<std::optional<Json>> other_values(const ArgumentSite& site) {
 Variations::Variations(Context& context, Story story, Mismatch mismatch)
     : context_(context), story_(std::move(story)), mismatch_(std::move(mismatch)) {}
 
+// Another bug, which is not known yet, may end a variation before it gets to its last event. The search will find that.
+Trace Variations::play_past_others(RunRequest request, Trace trace) {
+  constexpr size_t most_others = 3;
+  for (size_t others = 0; others < most_others; ++others) {
+    const auto* seen = trace.ended<Mismatched>();
+    if (seen == nullptr || trace.story.events.size() >= request.story.events.size()) break;
+    if (std::ranges::count(seen->mismatches, mismatch_.signature, &Mismatch::signature) > 0) break;
+    for (const Mismatch& other : seen->mismatches) request.story.known.push_back(other.signature);
+    trace = context_.runner.run(request);
+  }
+  if (const std::string why = trace.why_void(); !why.empty()) throw RerunFailed(why);
+  trace.recording = {};
+  return trace;
+}
+
 std::vector<Trace> Variations::play(const std::vector<Story>& stories) {
   std::vector<Trace> traces;
   std::vector<RunRequest> batch;
@@ -83,11 +98,10 @@ std::vector<Trace> Variations::play(const std::vector<Story>& stories) {
     if (batch.size() < context_.runner.width() && &story != &stories.back()) continue;
     if (context_.runner.is_overdue()) throw RerunFailed("time ran out");
     runs_ += batch.size();
-    for (Trace& trace : context_.runner.run_all(std::exchange(batch, {}))) {
-      if (const std::string why = trace.why_void(); !why.empty()) throw RerunFailed(why);
-      trace.recording = {};
-      traces.push_back(std::move(trace));
-    }
+    std::vector<Trace> played = context_.runner.run_all(batch);
+    for (size_t at = 0; at < batch.size(); ++at)
+      traces.push_back(play_past_others(std::move(batch[at]), std::move(played[at])));
+    batch.clear();
   }
   return traces;
 }

@@ -25,6 +25,8 @@ class Variations {
   size_t runs() const { return runs_; }
 
  private:
+  Trace play_past_others(RunRequest request, Trace trace);
+
   Context& context_;
   Story story_;
   Mismatch mismatch_;

@@ -189,7 +189,9 @@ void Change::widen_by(const Change& other) {
   const auto& [mine, theirs] = example_.values;
   const auto& [others, others_new] = other.example_.values;
   const auto is_of_values = [](const Change& change) { return change.example_.differs_in_value_only(); };
-  if (!is_of_values(*this) || !is_of_values(other) || covers(other.example_) || same_value(*mine, *others)) return;
+  if (speaks_for_itself() || !is_of_values(*this) || !is_of_values(other) || covers(other.example_) ||
+      same_value(*mine, *others))
+    return;
   if (same_value(*theirs, *others_new)) {
     kind_ = Kind::always;
   } else if (kind_ == Kind::gap && gap_of(other.example_) && amount_in(mine) != 0) {

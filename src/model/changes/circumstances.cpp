@@ -8,12 +8,34 @@
 namespace ordeal {
 namespace {
 
-std::vector<ArgumentLimit> limits_of_choices(const Plan& plan, const Events& events) {
+// Shrinking leaves the least value where any would do, and the least that shows it otherwise. But the first of a choice
+// is no more harmless than the others.
+std::vector<ArgumentLimit> limits_untried(const Plan& plan, const Events& events) {
   std::vector<ArgumentLimit> limits;
   for (const ArgumentSite& site : argument_sites(plan, events)) {
-    if (site.schema->kind == Schema::Kind::choice && site.schema->choices.size() > 1 && site.value)
-      limits.push_back({.step = site.step, .at = site.at, .one_of = Json::array({*site.value})});
+    const Schema& schema = *site.schema;
+    if (!site.value || site.value->is_object()) continue;
+    const double least = is_number(*site.value) ? static_cast<double>(std::max(schema.minimum.value_or(0), 0.0L))
+                                                : static_cast<double>(schema.min_size);
+    ArgumentLimit limit{.step = site.step, .at = site.at};
+    if (schema.kind == Schema::Kind::choice) {
+      if (schema.choices.size() > 1) limit.one_of = Json::array({*site.value});
+    } else if (site.value->is_string()) {
+      const bool is_plain = string_of(*site.value).find_first_not_of("ab") == std::string::npos;
+      if (!is_plain && schema.format.empty() && !schema.pattern) limit.contains = string_of(*site.value);
+      if (is_plain && measure_of(*site.value) > std::max(least, 1.0)) limit.from = measure_of(*site.value);
+    } else if (measure_of(*site.value) != least) {
+      (measure_of(*site.value) > least ? limit.from : limit.to) = measure_of(*site.value);
+    }
+    if (limit.one_of || limit.from || limit.to || !limit.contains.empty()) limits.push_back(std::move(limit));
   }
+  return limits;
+}
+
+// Nothing has shrunk the arguments of `setup`.
+std::vector<ArgumentLimit> limits_of_choices(const Plan& plan, const Event& event) {
+  std::vector<ArgumentLimit> limits = limits_untried(plan, {event});
+  std::erase_if(limits, [](const ArgumentLimit& limit) { return !limit.one_of; });
   return limits;
 }
 
@@ -72,12 +94,12 @@ Circumstances::Circumstances(const Plan& plan, const Story& story, const std::op
   const Events& events = story.events;
   take_faults(events);
   if (events.empty()) return;
-  // A thing from `setup` was not tried with other arguments.
+
   for (const Event& event : plan.setup) {
     if (things_of(events.back()).contains(to_text(event.id)))
-      earlier_.push_back({event, limits_of_choices(plan, {event})});
+      earlier_.push_back({event, limits_of_choices(plan, event)});
   }
-  const std::vector<ArgumentLimit> limits = requirements ? requirements->limits : limits_of_choices(plan, events);
+  const std::vector<ArgumentLimit> limits = requirements ? requirements->limits : limits_untried(plan, events);
   const auto limits_at = [&](size_t step) {
     std::vector<ArgumentLimit> some;
     std::ranges::copy_if(limits, std::back_inserter(some), [&](const ArgumentLimit& one) { return one.step == step; });
@@ -96,6 +118,7 @@ Circumstances::Circumstances(const Plan& plan, const Story& story, const std::op
                       one.limits.size());
   });
   if (requirements) unless_ = requirements->unless;
+  is_guessed_ = !requirements && !argument_sites(plan, events).empty();
 }
 
 Circumstances Circumstances::of_faults_alone(const Plan& plan, const Story& story) {

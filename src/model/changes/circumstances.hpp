@@ -28,13 +28,14 @@ struct StorySoFar {
 // has such events too, in any order, and has done to the things that its last event names what the minimal one has.
 class Circumstances {
  public:
-  // `events` end at the mismatch. Without `requirements`, every choice that they make is taken to be needed.
+  // `events` end at the mismatch. Without `requirements`, they are guessed from the arguments.
   Circumstances(const Plan& plan, const Story& story, const std::optional<Requirements>& requirements);
   // For a change that means the same wherever it shows.
   static Circumstances of_faults_alone(const Plan& plan, const Story& story);
 
   // 0 if the story is not in them. Else how many times over, as with three drafts where the finding has one.
   size_t count_in(const StorySoFar& so_far) const;
+  bool is_guessed() const { return is_guessed_; }
   // Clauses such as "kind is "draft"", and "during timeout".
   std::vector<std::string> describe() const;
 
@@ -59,6 +60,7 @@ class Circumstances {
   std::vector<std::string> unless_;
   std::vector<std::string> started_faults_;
   std::vector<std::string> active_faults_;
+  bool is_guessed_ = false;
 };
 
 }  // namespace ordeal

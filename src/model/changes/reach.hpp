@@ -19,6 +19,7 @@ class Reach {
   // in this part of the observation.
   bool takes_along(Contract contract) const { return along_.has(contract); }
 
+  bool is_guessed() const { return circumstances_.is_guessed(); }
   // A sentence for each place.
   std::vector<std::string> describe() const;
 

@@ -69,6 +69,19 @@ bool holds_in_order(const Events& events, const Events& shape) {
   return wanted == shape.end();
 }
 
+bool holds_all(const Events& events, const Events& shape) {
+  std::multiset<std::string> wanted;
+  for (const Event& event : shape) wanted.insert(event.signature_name());
+  for (auto event = events.begin(); event != events.end() && !wanted.empty(); ++event)
+    wanted.extract(event->signature_name());
+  return wanted.empty();
+}
+
+std::string latest_fault(const Events& events) {
+  const auto latest = std::ranges::find(events.rbegin(), events.rend(), Event::Kind::fault, &Event::kind);
+  return latest != events.rend() ? latest->name : "";
+}
+
 std::vector<std::string> fault_names(const Events& events) {
   std::set<std::string> names;
   for (const Event& event : events) {

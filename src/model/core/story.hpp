@@ -67,6 +67,10 @@ std::vector<Json> referenced_ids(const Event& event);
 
 // Whether `events` holds `shape`'s events, by name, in order.
 bool holds_in_order(const Events& events, const Events& shape);
+// The same in any order.
+bool holds_all(const Events& events, const Events& shape);
+// The one that was started last; empty if none was.
+std::string latest_fault(const Events& events);
 // Sorted, each once.
 std::vector<std::string> fault_names(const Events& events);
 

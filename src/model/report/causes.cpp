@@ -64,7 +64,7 @@ void group_by_cause(std::vector<Finding>& findings) {
       leaders[at] = leaders[other];
       finding.grouped_by = fmt::format("{} ({})", describe_evidence(evidence), findings[other].id);
     }
-    if (!finding.group.empty()) leader_of_earlier_group[finding.group] = leaders[at];
+    if (names_cause(finding.group)) leader_of_earlier_group[finding.group] = leaders[at];
   }
   for (size_t at = 0; at < findings.size(); ++at) findings[at].group = "g" + findings[leaders[at]].id;
   for (size_t at = 0; at < findings.size(); ++at) {
@@ -87,7 +87,7 @@ std::vector<Cause> causes_in(const std::vector<Finding>& findings) {
   std::vector<Cause> causes;
   std::map<std::string, size_t> places;
   for (const Finding& finding : findings) {
-    const size_t place = places.try_emplace(finding.group, causes.size()).first->second;
+    const size_t place = places.try_emplace(group_id(finding), causes.size()).first->second;
     causes.resize(places.size());
     causes[place].push_back(&finding);
   }

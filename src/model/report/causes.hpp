@@ -8,6 +8,12 @@ namespace ordeal {
 // front of the others of its group. Findings that have one group already stay together.
 void group_by_cause(std::vector<Finding>& findings);
 
+// Release 0.2 stored a path as the `group`, which says nothing of a cause.
+inline bool names_cause(const std::string& group) { return group.starts_with('g'); }
+inline std::string group_id(const Finding& finding) {
+  return names_cause(finding.group) ? finding.group : "g" + finding.id;
+}
+
 // Whether it would join the group of one of these.
 bool has_known_cause(const Finding& finding, const std::vector<Finding>& findings);
 

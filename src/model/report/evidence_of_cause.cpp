@@ -61,17 +61,19 @@ FindingTraits::FindingTraits(const Finding& finding)
 
 Evidence FindingTraits::evidence_with(const FindingTraits& shorter, const std::vector<FindingTraits>& all) const {
   if (!mismatch().side.empty() || !shorter.mismatch().side.empty()) return Evidence::none;
-  if (finding_->faults != shorter.finding_->faults)
-    return differs_in_fault_alone(shorter) ? Evidence::other_fault : Evidence::none;
+  if (finding_->faults != shorter.finding_->faults) {
+    if (differs_in_fault_alone(shorter) || stays_silent_like(shorter) || shorter.stays_silent_like(*this))
+      return Evidence::other_fault;
+    return shorter.finding_->faults.empty() && carries_gap_of(shorter) ? Evidence::walks_past : Evidence::none;
+  }
   const bool has_fault = !finding_->faults.empty();
   if (shares_story(shorter, all)) return Evidence::same_story;
   if (shares_place(shorter)) return Evidence::same_place;
-  if (has_fault && (shows_too(shorter.mismatch()) || shorter.shows_too(mismatch())) && mismatch().event.contains("op"))
-    return Evidence::same_fault;
+  if (has_fault && shares_symptom(shorter)) return Evidence::same_fault;
   if (shares_change(shorter)) return Evidence::same_change;
   if (shares_gap(shorter)) return Evidence::same_gap;
   if (has_fault && shares_restart(shorter)) return Evidence::same_restart;
-  return !has_fault && walks_past(shorter) ? Evidence::walks_past : Evidence::none;
+  return !has_fault && (needs_argument_of(shorter) || carries_gap_of(shorter)) ? Evidence::walks_past : Evidence::none;
 }
 
 // Whether its last event has a difference like that one, be it its own, beside it, or known.
@@ -85,6 +87,16 @@ bool FindingTraits::shows_too(const Mismatch& other) const {
   return is_like(mismatch()) || std::ranges::any_of(finding_->also, is_like) ||
          (!finding_->steps.empty() &&
           std::ranges::any_of(finding_->steps.back().passed, is_there, &PassedDifference::mismatch));
+}
+
+// A status is what any failure comes to, so it counts only with another difference beside it.
+bool FindingTraits::shares_symptom(const FindingTraits& other) const {
+  const Mismatch& own = mismatch();
+  if (!own.event.contains("op")) return false;
+  if (own.general_path != other.mismatch().general_path) return shows_too(other.mismatch()) || other.shows_too(own);
+  if (!shows_too(other.mismatch())) return false;
+  if (!own.decisive) return length_change_of(own) != LengthChange::not_a_list || has_like_change(other);
+  return std::ranges::any_of(finding_->also, std::bind_front(&FindingTraits::shows_too, &other));
 }
 
 bool FindingTraits::holds_operations_of(const FindingTraits& other) const {
@@ -179,20 +191,40 @@ bool FindingTraits::shares_restart(const FindingTraits& shorter) const {
          !shows_too(shorter.mismatch());
 }
 
-// Shrinking has kept the very argument that the shorter one needs, so this one needs it too.
-bool FindingTraits::walks_past(const FindingTraits& shorter) const {
-  if (story_.empty() || shorter.story_.empty() || !shorter.finding_->needs_particular_argument) return false;
-  const auto without_id = [](Json event) {
-    if (event.is_object()) event.erase("id");
-    return event;
+// Once a fault has broken a client for good, any later one shows that it makes no calls.
+bool FindingTraits::stays_silent_like(const FindingTraits& other) const {
+  const auto starts_fault = [](const ShownStep& step) { return step.event.contains("fault"); };
+  const auto first = std::ranges::find_if(finding_->steps, starts_fault);
+  return first != finding_->steps.end() && finding_->faults.size() > 1 &&
+         other.finding_->faults == std::vector{to_plain_text(first->event.at("fault"))} &&
+         length_change_of(mismatch()) == LengthChange::emptied && other.shows_too(mismatch());
+}
+
+// The events before its last at which the other finding shows.
+std::vector<Json> FindingTraits::events_that_pass(const FindingTraits& shorter) const {
+  std::vector<Json> events;
+  const auto is_it = [&](const PassedDifference& one) {
+    return one.mismatch.signature == shorter.mismatch().signature;
   };
-  const Json event = without_id(shorter.mismatch().event);
-  return std::ranges::any_of(std::span(finding_->steps).first(finding_->steps.size() - 1), [&](const ShownStep& step) {
-    const auto is_it = [&](const PassedDifference& one) {
-      return one.mismatch.signature == shorter.mismatch().signature;
-    };
-    return same_value(without_id(step.event), event) && std::ranges::any_of(step.passed, is_it);
-  });
+  for (size_t at = 0; !story_.empty() && !shorter.story_.empty() && at + 1 < finding_->steps.size(); ++at) {
+    if (std::ranges::any_of(finding_->steps[at].passed, is_it)) events.push_back(finding_->steps[at].event);
+  }
+  return events;
+}
+
+// Shrinking has kept the very argument that the shorter one needs, so this one needs it too.
+bool FindingTraits::needs_argument_of(const FindingTraits& shorter) const {
+  const auto has_it = [&](const Json& event) {
+    return same_value(member_or_null(event, "args"), member_or_null(shorter.mismatch().event, "args"));
+  };
+  return shorter.finding_->needs_particular_argument && std::ranges::any_of(events_that_pass(shorter), has_it);
+}
+
+// An amount that was wrong in a reply is passed on.
+bool FindingTraits::carries_gap_of(const FindingTraits& shorter) const {
+  return shorter.mismatch().observed_in() == Contract::outcome && gap_of(mismatch()) &&
+         gap_of(mismatch()) == gap_of(shorter.mismatch()) && !shorter.operations_.empty() &&
+         !events_that_pass(shorter).empty();
 }
 
 }  // namespace ordeal

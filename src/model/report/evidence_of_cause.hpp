@@ -47,11 +47,15 @@ class FindingTraits {
 
   bool shares_story(const FindingTraits& other, const std::vector<FindingTraits>& all) const;
   bool shares_place(const FindingTraits& shorter) const;
+  bool shares_symptom(const FindingTraits& other) const;
   bool shares_change(const FindingTraits& other) const;
   bool shares_gap(const FindingTraits& other) const;
   bool differs_in_fault_alone(const FindingTraits& other) const;
   bool shares_restart(const FindingTraits& shorter) const;
-  bool walks_past(const FindingTraits& shorter) const;
+  bool stays_silent_like(const FindingTraits& other) const;
+  std::vector<Json> events_that_pass(const FindingTraits& shorter) const;
+  bool needs_argument_of(const FindingTraits& shorter) const;
+  bool carries_gap_of(const FindingTraits& shorter) const;
 
   const Finding* finding_;
   Change change_;

@@ -216,7 +216,7 @@ Json result_view(const Result& result) {
   for (const Cause& cause : causes_in(result.findings)) {
     Json findings = Json::array();
     for (const Finding* finding : cause) findings.push_back(finding_view(*finding, anchors));
-    view["causes"].push_back({{"group", cause.front()->group},
+    view["causes"].push_back({{"group", group_id(*cause.front())},
                               {"seen", "seen in " + count_of(times_seen(cause), "story", "stories")},
                               {"findings", std::move(findings)}});
   }

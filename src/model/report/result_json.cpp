@@ -158,7 +158,7 @@ Json result_to_json(const Result& result) {
     json["contracts"][contract_name(contract)] = result.verdict_on(contract);
   json["findings"] = list_to_json(result.findings, finding_to_json);
   json["groups"] = list_to_json(causes_in(result.findings), [](const Cause& cause) {
-    return Json{{"id", cause.front()->group},
+    return Json{{"id", group_id(*cause.front())},
                 {"findings", list_to_json(cause, [](const Finding* one) { return one->id; })}};
   });
   json["provisional"] = list_to_json(result.provisional, finding_to_json);
