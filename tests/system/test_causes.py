@@ -67,7 +67,7 @@ def shown(lab, *events, bugs):
 def test_a_list_shows_its_extra_item_and_set_up_folds_to_a_line(lab):
     store(lab, "put", setup=[op("put", key="a")] * 3)
     text = shown(lab, op("put", key="dir"), bugs="marker")
-    assert 'new has one more item (dir): 2, where old has 1) + 2 "dir"' in text
+    assert 'new has one more item: 2, where old has 1) + 2 "dir"' in text
     assert "(setup: 3 events)" in text and "key=a" not in text
 
 

@@ -137,3 +137,21 @@ def test_an_accepted_difference_is_still_known_after_a_probe_has_failed(lab):
     rule = {"at": ".state.all", "in": ["make"], "why": "a new field"}
     lab.plan(script, "make toggle", state={"all": {"send": "state"}}, accept=[rule])
     lab.replay(op("make"), op("toggle"), op("toggle"), expect=0)
+
+
+@pytest.mark.parametrize(("bug", "event"), [("each line", "add_line"), ("at payment", "pay")])
+def test_an_accepted_fee_does_not_cover_one_that_is_charged_twice(lab, bug, event):
+    script = """
+        bug, bill = new and env.get("BUG"), {}
+        def create(kind): bill.update(total=100 + 5 * (new and kind == "express"), fee=kind == "express")
+        def add_line(): bill["total"] += 100 + 5 * (bug == "each line" and bill["fee"])
+        def pay(): return {"paid": bill["total"] + 5 * (bug == "at payment" and bill["fee"])}
+        def yearly(): return {"sum": 12 * bill["total"]}
+        def state(): return bill
+    """
+    operations = {"create": {"args": {"kind": ["plain", "express"]}}, "add_line": {}, "pay": {}, "yearly": {}}
+    keys = {"state": {"bill": {"send": "state"}}, "accept": [{"in": ["create"], "why": "a fee"}]}
+    lab.plan(script, operations, **keys)
+    events = (op("create", kind="express"), op("add_line"), op("pay"), op("yearly"))
+    lab.replay(*events, expect=0)
+    assert lab.diverges(*events, env={"BUG": bug})["event"]["op"] == event

@@ -202,6 +202,21 @@ def test_a_length_that_is_accepted_does_not_hide_the_items(lab, rules):
     assert lab.diverges(op("get"), env={"BUG": "on"})["path"] == ".outcome.value[1].size"
 
 
+def test_a_list_that_leaves_out_drafts_may_leave_out_any_number_of_them_and_nothing_else(lab):
+    script = """
+    def create(kind, name): things.append({"kind": kind, "name": name})
+    def every():
+        drafts = sum(thing["kind"] == "draft" for thing in things)
+        return things[drafts:] if bug else [thing for thing in things if not new or thing["kind"] != "draft"]
+    """
+    plan(lab, script, {"create": {"args": {"kind": ["public", "draft"], "name": {"type": "string"}}}, "every": {}})
+    story = lab.story(op("create", kind="draft", name="a"), op("every"))
+    lab.run("shrink", story, "-o", "small.json", "--attempts", 1, expect=0)
+    assert "one fewer item (kind=draft)" in accept(lab, "small.json")
+    search(lab, 0)
+    search(lab, 1, bug="on")
+
+
 def test_many_accepted_differences_do_not_hide_the_one_after_them(lab):
     script = "    def get(): return {'items': [{'label': 'Bb'[new]}] * 3000, 'total': bool(bug)}"
     plan(lab, script, "get", accept=[{"at": ".outcome.value.items[].label", "why": "lower case"}])

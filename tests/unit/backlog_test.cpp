@@ -10,10 +10,6 @@ using namespace std::chrono_literals;
 class Backlogs : public testing::Test {
  protected:
   static constexpr const char* odd_name = R"([{"op": "ping"}, {"op": "greet", "args": {"name": "it's"}}])";
-  static constexpr const char* rich_account = R"([{"id": 1, "op": "open"},
-    {"op": "deposit", "args": {"account": {"$ref": 1}, "amount": 130}}, {"op": "deposit", "args": {"account": {"$ref": 1}, "amount": 130}},
-    {"op": "deposit", "args": {"account": {"$ref": 1}, "amount": 130}}, {"op": "deposit", "args": {"account": {"$ref": 1}, "amount": 130}},
-    {"op": "balance", "args": {"account": {"$ref": 1}}}])";
 
   Backlogs() {
     desk.runner.limit = 1000s;
@@ -26,7 +22,7 @@ class Backlogs : public testing::Test {
   }
   void spend(Duration duration) { desk.runner.wait_until(desk.runner.now() + duration); }
 
-  const Scene all_bugs{{"limit", "quotes", "rich"}};
+  const Scene all_bugs{{"limit", "quotes"}};
   Desk desk;
 };
 
@@ -63,12 +59,15 @@ TEST_F(Backlogs, WhatWasProvisionalAndDoesNotShowAgainIsNoFinding) {
 }
 
 TEST_F(Backlogs, WhatLooksLikeANewCauseGoesFirst) {
-  desk.triage.take(desk.see(R"([{"id": 1, "op": "open"}, {"op": "greet", "args": {"name": "'"}}])", all_bugs).value());
-  desk.triage.take(desk.see(big_deposit, all_bugs).value());
-  see(rich_account);
+  see(big_deposit);
+  // The same signature in a story of another shape, which is the shorter of the two.
+  Sighting familiar = desk.see(big_deposit, all_bugs).value();
+  familiar.story.events.erase(familiar.story.events.begin(), familiar.story.events.end() - 1);
+  desk.triage.take(familiar);
+  see(odd_name);
+  ASSERT_EQ(desk.triage.waiting(), 2U);
   desk.triage.work_if_due();
-  // The shorter of two that are both new.
-  EXPECT_EQ(desk.result().findings.at(1).mismatch.signature.event(), "deposit");
+  EXPECT_EQ(desk.result().findings.at(1).mismatch.signature.event(), "greet");
 }
 
 TEST_F(Backlogs, TriageWaitsUntilTheSearchHasHadAsMuchTime) {
@@ -87,6 +86,32 @@ TEST_F(Backlogs, TriageNeverGetsOverHalf) {
   spend(480s);
   EXPECT_FALSE(desk.triage.work_if_due());
   EXPECT_EQ(desk.result().not_judged.size(), 1U);
+}
+
+TEST_F(Backlogs, WhatOnlyWaitedIsFixedOrFoundByTheNextRun) {
+  see(big_deposit);
+  see(odd_name);
+  for (const bool is_still_there : {false, true}) {
+    Desk next(desk.archive);
+    next.always(is_still_there ? Scene{{"quotes"}} : Scene());
+    next.review();
+    EXPECT_EQ(next.result().exit_code(), is_still_there ? 1 : 0);
+    EXPECT_EQ(next.result().fixed.size(), is_still_there ? 1U : 2U);
+    EXPECT_THAT(next.archive.load(Archive::Shelf::pending), IsEmpty());
+  }
+}
+
+TEST_F(Backlogs, WithSlowStartsAnEarlierFindingCostsOneRunUnlessItHasGone) {
+  see(big_deposit);
+  for (const bool is_still_there : {false, true}) {
+    Desk next(desk.archive);
+    next.runner.limit = 1000s;
+    next.runner.start = 70s;
+    next.always(is_still_there ? all_bugs : Scene());
+    next.review();
+    EXPECT_EQ(next.result().exit_code(), is_still_there ? 1 : 0);
+    EXPECT_EQ(next.runner.runs == 1, is_still_there);
+  }
 }
 
 TEST_F(Backlogs, SlowStartsGetFewerAttemptsAndTheFindingSaysSo) {

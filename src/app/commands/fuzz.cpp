@@ -39,6 +39,7 @@ Result run_fuzz(FuzzRequest request, const RunSettings& settings) {
   session.runner.confirm_despite_one_signal();
   session.runner.say(fmt::format("fuzzing {} with seed {}", plan->name, wanted.seed), true);
 
+  request.triage.counts_stories = wanted.stories.has_value();
   Triage triage(context, session.ledger, store, request.triage);
   session.guard([&] {
     triage.checkpoint();  // or an earlier run's result would pass for this one's, were it killed

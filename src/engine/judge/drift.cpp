@@ -57,8 +57,29 @@ void Drift::begin_with(const std::vector<Mismatch>& differences) {
 
 void Drift::mark(Mismatch& mismatch) const {
   mismatch.is_from_start = mismatch.side.empty() && !at_start_.empty() && at_start_.contains(place_of(mismatch));
+  if (changed_values_.empty() || is_more_than_accepted(mismatch)) return;
   mismatch.after = changed_values_;
   mismatch.after_step = first_change_;
+}
+
+// A fee that is accepted once does not account for one that is charged twice, though that needs the very same story.
+// A tax on top is allowed for, and so is an amount elsewhere that is in proportion.
+bool Drift::is_more_than_accepted(const Mismatch& mismatch) const {
+  const std::optional<double> gap = gap_of(mismatch);
+  if (!gap) return false;
+  double all_gaps = 0;
+  for (const auto& [path, entry] : entries_) {
+    const Mismatch& stored = entry.latest;
+    if (!is_changed_value(stored) || entry.origin->excuse.is_consequence()) continue;
+    const std::optional<double> part = gap_of(stored);
+    if (!part || !entry.origin->excuse.is_acceptance()) return false;
+    all_gaps += std::abs(*part);
+    const double base = amount_in(stored.values.old_side);
+    if (base != 0 && stored.general_path != mismatch.general_path &&
+        std::abs(*gap - *part * amount_in(mismatch.values.old_side) / base) < 1)
+      return false;
+  }
+  return all_gaps > 0 && std::abs(*gap) >= 2 * all_gaps;
 }
 
 bool Drift::has_moved_along(const Entry& entry, const Mismatch& mismatch) {

@@ -38,6 +38,7 @@ class Drift {
     bool is_there = true;  // else it has gone, or a probe that failed has not shown it
   };
 
+  bool is_more_than_accepted(const Mismatch& mismatch) const;
   const Entry* entry_behind(const Mismatch& mismatch) const;
   static bool has_moved_along(const Entry& entry, const Mismatch& mismatch);
   static bool is_echo_of(const Entry& entry, const Mismatch& mismatch);

@@ -14,7 +14,7 @@ void Excuser::keep_known_names(const Step& step, std::vector<Mismatch>& mismatch
     if (renamed.contains(mismatch.as_text)) continue;
     const bool keeps_name = mismatch.as_text && is_known(*mismatch.as_text);
     if (keeps_name) renamed.insert(mismatch.as_text);
-    named.push_back(keeps_name ? *mismatch.as_text : std::move(mismatch));
+    named.push_back(keeps_name ? Mismatch(*mismatch.as_text) : std::move(mismatch));
   }
   mismatches = std::move(named);
 }

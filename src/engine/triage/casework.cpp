@@ -20,6 +20,8 @@ constexpr size_t most_detours = 4;
 Finding show_pending(Context& context, Ledger& ledger, Archive& archive, Case& one, const Confirmation& so_far) {
   Story story = so_far.trace.playable_story();
   story.mismatch = mismatch_to_json(so_far.mismatch);
+  // Nothing speaks against it but that it has not had its turn.
+  if (!ledger.findings().empty() && one.stage != Case::Stage::unsteady) story.mismatch["waited"] = true;
   story.compare = context.book.rules_needed_by(story);
   one.pending_file = archive.save(Archive::Shelf::pending, one.pending_id, story, {});
   Finding finding = make_finding(context, so_far);

@@ -194,6 +194,9 @@ Result Ledger::result(Standing standing, double seconds) const {
   result.interrupted = standing != Standing::finished;
   if (standing == Standing::under_way) result.doubts.emplace_back("the run did not finish");
 
+  // Another story may show what an earlier finding's own no longer does.
+  std::erase_if(result.fixed,
+                [&](const Replayed& one) { return std::ranges::count(result.findings, one.id, &Finding::id) > 0; });
   const bool has_finding = !result.findings.empty();
   std::vector<const Mismatch*> waiting;
   for (const auto& [ticket, open] : settled.open_) {

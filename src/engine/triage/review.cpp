@@ -15,7 +15,7 @@ class Review {
   void run() {
     for (const AcceptedFinding& finding : context_.book.accepted()) {
       if (finding.story && runs_same_programs(*finding.story) && !context_.runner.is_out_of_time() &&
-          triage_.time_share().allows_review())
+          triage_.has_time_to_review())
         review_accepted(finding);
     }
     // Those that the review itself leaves pending are for the next run.
@@ -26,15 +26,15 @@ class Review {
                              [](const Archive::Entry& one) { return one.story ? one.story->known.size() : 0; });
     for (const Archive::Entry& entry : findings) {
       if (context_.book.is_accepted(entry.id) || !can_review(entry)) continue;
-      ledger_.findings().empty() || triage_.time_share().allows_review() ? review_finding(entry)
-                                                                         : leave_for_later(entry);
+      ledger_.findings().empty() || triage_.has_time_to_review() ? review_finding(entry) : leave_for_later(entry);
     }
     for (const Archive::Entry& entry : pending) {
       if (can_review(entry)) review_pending(entry);
     }
     for (Sighting& sighting : sightings_) triage_.take(std::move(sighting));
     if (left_out_ > 0)
-      ledger_.doubt(fmt::format("the run ended before {} of the earlier findings had been replayed", left_out_));
+      ledger_.doubt(fmt::format(
+          "the run ended before {} of the earlier findings and pending mismatches had been replayed", left_out_));
   }
 
  private:
@@ -101,8 +101,20 @@ class Review {
     context_.book.add_finding(entry.id, *entry.story);
   }
 
+  // It has been confirmed once. Were each run to spend its few starts on doing that again, none would get any further.
+  std::optional<Confirmation> look_in_a_hurry(const Inquiry& inquiry) {
+    const TimeShare& share = triage_.time_share();
+    std::optional<Confirmation> look =
+        share.is_limited() ? look_again(context_, inquiry.story, *inquiry.suspect(), 1) : std::nullopt;
+    if (!look || inquiry.attempts_if_absent > 0 || !share.are_starts_costly(context_.attempts)) return std::nullopt;
+    look->attempted = look->reproduced = 1;
+    look->notes.emplace_back("its attempt may have been on wiped processes; an earlier run confirmed it on fresh ones");
+    return look;
+  }
+
   Fate decide(const Archive::Entry& entry, const Inquiry& inquiry) {
     const Mismatch& recorded = *inquiry.suspect();
+    if (const auto look = look_in_a_hurry(inquiry)) return Confirmed{still_there(entry, *look)};
     Confirmation confirmation = investigate(context_, {inquiry}).confirmation;
     // Another mismatch may now come first. Once that is known, the story can get past it.
     for (size_t detours = 0; confirmation.is_reproduced() && confirmation.mismatch.signature != recorded.signature;) {
@@ -142,8 +154,7 @@ class Review {
   // Takes up a shrink that an earlier run had no time for. The finding keeps its id.
   std::optional<Conclusion> finish_shrinking(const Archive::Entry& entry, const Confirmation& confirmation) {
     const Casework::Means means = triage_.means_now();
-    if (!means.shrink_until || !entry.story->earlier.empty() || !triage_.time_share().allows_review())
-      return std::nullopt;
+    if (!means.shrink_until || !entry.story->earlier.empty() || !triage_.has_time_to_review()) return std::nullopt;
     Investigation investigation{{confirmation.trace.playable_story(), confirmation.seen(), means.attempts}};
     investigation.shrink_until = *means.shrink_until;
     investigation.prepare_to_shrink = [](const Confirmation& /*first*/) { return ShrinkSettings(); };
@@ -175,9 +186,31 @@ class Review {
     return finding;
   }
 
+  // A failing run may leave dozens of stories that only waited for their turn, and a fix takes most of them away. Gives
+  // how many runs on wiped processes have played the story to its end, or 0 unless all have.
+  size_t count_clean_runs(const Story& story) {
+    constexpr Duration time_for_each = std::chrono::milliseconds(300);
+    const Deadline enough = context_.runner.now() + time_for_each;
+    const RunRequest request{context_.plan, story, context_.book.options_for(story), context_.always_fresh};
+    size_t runs = 0;
+    for (; runs < 2 || (runs < attempts_for_a_sighting(context_) && context_.runner.now() < enough); ++runs) {
+      const Trace trace = context_.runner.run(request);
+      const auto is_it = [&](const Excuse& one) { return is_recorded_in(story, one.mismatch); };
+      if (trace.ended<Completed>() == nullptr || trace.tally.stories == 0 || std::ranges::any_of(trace.excused, is_it))
+        return 0;
+    }
+    return runs;
+  }
+
   // Triage saves it again for as long as it is in hand, perhaps under another id.
   void review_pending(const Archive::Entry& entry) {
     const Mismatch recorded = mismatch_from_json(entry.story->mismatch);
+    const bool may_be_gone =
+        member_or_null(entry.story->mismatch, "waited") == true && ledger_.findings().empty() && recorded.step > 0;
+    if (const size_t runs = may_be_gone ? count_clean_runs(*entry.story) : 0; runs > 0) {
+      ledger_.enter(recorded, Fixed{{"", entry.id, runs, 0, "it was provisional, and its story no longer shows it"}});
+      return archive_.remove(Archive::Shelf::pending, entry.id);
+    }
     const bool is_saved_again = context_.book.id_for(recorded, entry.story->events) == entry.id &&
                                 !find_known(*triage_.known_to_search(), {*entry.story}, recorded);
     triage_.take({*entry.story, {{recorded}}, {triage_.seconds()}});

@@ -168,8 +168,10 @@ void SearchAccount::note_untried_worlds() {
 void SearchAccount::doubt_thin_search(const Ending& ending) {
   if (ending.is_unfinished_shard) ledger_.doubt(std::string(stopped_early));
   if (ending.was_timed_out && 2 * ending.searching < ending.in_all && ended_stories() < least_whole_stories) {
-    ledger_.doubt(fmt::format("most of the time went on confirming and learning, and {} ran to the end; give it more",
-                              count_of(ended_stories(), "story", "stories")));
+    ledger_.doubt(
+        fmt::format("most of the time went on other things than the search, such as learning and confirming, and {} "
+                    "ran to the end; give it more",
+                    count_of(ended_stories(), "story", "stories")));
   } else if (ended_stories() == 0) {
     ledger_.doubt("no story ran to its end");
   }

@@ -36,9 +36,13 @@ Deadline TimeShare::end_of_shrinking(bool is_first_finding) const {
   return runner_.now() + part(is_first_finding ? share_of_first_shrink : share_of_later_shrink);
 }
 
+bool TimeShare::are_starts_costly(size_t count) const {
+  return is_limited() && runner_.start_time() * count >= quick_attempts;
+}
+
 size_t TimeShare::attempts(size_t wanted, size_t waiting) const {
   const Duration start = runner_.start_time();
-  if (!is_limited() || wanted <= least_attempts || start * wanted < quick_attempts) return wanted;
+  if (wanted <= least_attempts || !are_starts_costly(wanted)) return wanted;
   // Some are always kept for mismatches that are still to come.
   const auto sharing = static_cast<Duration::rep>(waiting) + 3;
   const Duration::rep affordable = std::max(part(share_of_triage) - spent(), Duration()) / (start * sharing);

@@ -19,6 +19,8 @@ class TimeShare {
   bool allows_work(bool is_urgent) const;
   // Replaying an earlier run's findings must leave time for this run's.
   bool allows_review() const;
+  // Whether so many fresh starts are worth saving.
+  bool are_starts_costly(size_t count) const;
   // When the shrinking that begins now has to end.
   Deadline end_of_shrinking(bool is_first_finding) const;
   // Fewer than are wanted, if starts are slow and so many mismatches are waiting for theirs.

@@ -122,7 +122,7 @@ std::optional<Fate> Triage::advance(Case& one, std::optional<Confirmation>& conf
   // Costly passes run only for a new signature: a known one is nearly always a duplicate.
   means.is_thorough = one.is_new && !one.shortcut && !may_be_consequence(one.mismatch()) &&
                       ledger_.findings().size() < most_thorough_findings &&
-                      !(can_wait() && backlog_.count_urgent() > 0);
+                      (!can_wait() || backlog_.count_urgent() == 0);
   means.wants_more = [this] { return !has_enough(); };
   means.checkpoint = std::bind_front(&Triage::note_news, this);
   means.on_saved = std::bind_front(&Triage::ask_for_requirements, this);

@@ -13,6 +13,7 @@ namespace ordeal {
 struct TriageSettings {
   bool shrink = true;
   std::optional<size_t> max_findings;
+  bool counts_stories = false;  // the search may end before its time
 };
 
 class Triage {
@@ -32,6 +33,7 @@ class Triage {
   std::shared_ptr<const KnownDifferences> known_to_search();
   size_t waiting() const { return backlog_.size(); }
   TimeShare& time_share() { return share_; }
+  bool has_time_to_review() const { return settings_.counts_stories || share_.allows_review(); }
   // How many attempts, and how long a shrink, the time allows for what is begun now.
   Casework::Means means_now() const;
   // The finding's story gets its requirements when there is time.

@@ -23,8 +23,6 @@ std::optional<Decimal> decimal_in(const std::optional<Json>& value) {
   return value && value->is_string() ? Decimal::parse(string_of(*value)) : std::nullopt;
 }
 
-double amount_in(const std::optional<Json>& value) { return std::strtod(to_plain_text(*value).c_str(), nullptr); }
-
 // What one in the last written digit is worth.
 double unit_of(const Json& number) {
   const std::string text = to_plain_text(number);
@@ -49,10 +47,15 @@ bool is_list_of_calls(const Mismatch& mismatch) {
   return mismatch.observed_in() == Contract::effects && mismatch.path.size() == 2;
 }
 
-// What sort of item it is, and not which.
-std::string sort_of_item(const Mismatch& mismatch, const Json& item) {
+// What sort of item it is, and not which: a call's route, or the words and flags that an object has.
+std::map<std::string, std::string> sort_of_item(const Mismatch& mismatch, const Json& item) {
   const Json sort = is_list_of_calls(mismatch) ? route_of_call(item) : item;
-  return sort.is_structured() ? "" : to_plain_text(sort);
+  if (!sort.is_structured()) return {{"", to_plain_text(sort)}};
+  std::map<std::string, std::string> fields;
+  for (auto field = sort.begin(); sort.is_object() && field != sort.end(); ++field) {
+    if (field->is_string() || field->is_boolean()) fields[field.key()] = to_plain_text(*field);
+  }
+  return fields;
 }
 
 // An envelope gives its reason in words, such as "it is 60 minutes later than old's". Its figures wander from run to
@@ -82,6 +85,8 @@ std::string name_piece(const std::string& piece) {
 
 }  // namespace
 
+double amount_in(const std::optional<Json>& value) { return std::strtod(to_plain_text(*value).c_str(), nullptr); }
+
 std::optional<double> gap_of(const Mismatch& mismatch) {
   const auto mine = decimal_in(mismatch.values.old_side);
   const auto theirs = decimal_in(mismatch.values.new_side);
@@ -109,8 +114,7 @@ Change::Change(const Mismatch& example, const Events& events, bool varies) : exa
     kind_ = Kind::retyped;
   } else if (varies) {
     kind_ = Kind::form;
-    for (const Role role : both_roles)
-      patterns_.push_back(with_wildcards(to_plain_text(*example.values[role]), events));
+    for (const Role role : both_roles) forms_[role] = with_wildcards(to_plain_text(*example.values[role]), events);
   } else if (const PerSide texts{without_id_numbers(mine), without_id_numbers(theirs)};
              mine->is_string() && texts.old_side != texts.new_side) {
     edits_ = edits_between(texts.old_side, texts.new_side);
@@ -124,8 +128,10 @@ void Change::read_items(const ExtraItems& extra, const Events& events) {
   kind_ = Kind::items;
   amount_ = static_cast<double>(extra.places.size()) * (extra.side == Role::new_side ? 1 : -1);
   for (const size_t place : std::span(extra.places).first(std::min(extra.places.size(), most_sorts))) {
-    std::string pattern = with_wildcards(sort_of_item(example_, (*example_.values[extra.side])[place]), events);
-    if (std::ranges::count(patterns_, pattern) == 0) patterns_.push_back(std::move(pattern));
+    auto sort = sort_of_item(example_, (*example_.values[extra.side])[place]);
+    for (auto& [name, text] : sort) text = with_wildcards(text, events);
+    std::erase_if(sort, [](const auto& field) { return field.second.find_first_not_of('*') == std::string::npos; });
+    sorts_.insert(std::move(sort));
   }
 }
 
@@ -156,8 +162,8 @@ bool Change::covers(const Mismatch& other, size_t times) const {
     case Kind::constant: return std::ranges::all_of(both_roles, is_as_in_example);
     case Kind::always: return is_as_in_example(Role::new_side);
     case Kind::form:
-      return fits_wildcards(patterns_.front(), to_plain_text(*mine)) &&
-             fits_wildcards(patterns_.back(), to_plain_text(*theirs));
+      return fits_wildcards(forms_.old_side, to_plain_text(*mine)) &&
+             fits_wildcards(forms_.new_side, to_plain_text(*theirs));
     case Kind::envelope: break;
   }
   return are_like_reasons(example_.outside, other.outside);
@@ -169,8 +175,11 @@ bool Change::covers_items(const Mismatch& other, size_t times) const {
   const auto count = static_cast<size_t>(std::abs(amount_));
   if (is_list_of_calls(other) ? extra->places.size() != count : extra->places.size() > count * times) return false;
   return std::ranges::all_of(extra->places, [&](size_t place) {
-    const std::string sort = sort_of_item(other, (*other.values[extra->side])[place]);
-    return std::ranges::any_of(patterns_, [&](const std::string& pattern) { return fits_wildcards(pattern, sort); });
+    const auto sort = sort_of_item(other, (*other.values[extra->side])[place]);
+    const auto has_it = [&](const auto& field) {
+      return sort.contains(field.first) && fits_wildcards(field.second, sort.at(field.first));
+    };
+    return std::ranges::any_of(sorts_, [&](const auto& wanted) { return std::ranges::all_of(wanted, has_it); });
   });
 }
 
@@ -202,14 +211,20 @@ void Change::widen_by(const Change& other) {
   }
 }
 
-std::string Change::describe_items() const {
+std::string Change::describe_length() const {
   const auto count = static_cast<size_t>(std::abs(amount_));
   const char* thing = is_list_of_calls(example_) ? "call" : "item";
-  std::string text = fmt::format("has {} {} {}{}", count == 1 ? "one" : std::to_string(count),
-                                 amount_ > 0 ? "more" : "fewer", thing, count == 1 ? "" : "s");
-  constexpr size_t longest_sort = 40;
-  const bool is_named = patterns_.size() == 1 && patterns_.front().find_first_not_of('*') != std::string::npos;
-  return is_named ? fmt::format("{} ({})", text, first_characters(patterns_.front(), longest_sort)) : text;
+  return fmt::format("has {} {} {}{}", count == 1 ? "one" : std::to_string(count), amount_ > 0 ? "more" : "fewer",
+                     thing, count == 1 ? "" : "s");
+}
+
+std::string Change::describe_items() const {
+  std::string text = describe_length();
+  std::vector<std::string> fields;
+  for (const auto& [name, pattern] : *sorts_.begin()) fields.push_back(name.empty() ? pattern : name + "=" + pattern);
+  if (sorts_.size() > 1 || fields.empty()) return text;
+  constexpr size_t longest_sort = 60;
+  return fmt::format("{} ({})", text, first_characters(fmt::format("{}", fmt::join(fields, ", ")), longest_sort));
 }
 
 std::string Change::describe_edits() const {
@@ -230,7 +245,7 @@ std::string Change::describe_edits() const {
 std::string Change::describe() const {
   const auto& [mine, theirs] = example_.values;
   switch (kind_) {
-    case Kind::added: return "is added";
+    case Kind::added: return theirs->is_structured() ? "is added" : "is added, as " + in_brief(theirs);
     case Kind::removed: return "is missing";
     case Kind::items: return describe_items();
     case Kind::envelope: return fmt::format("is unlike old's ({})", example_.outside);
@@ -240,6 +255,9 @@ std::string Change::describe() const {
     }
     default: break;
   }
+  if (kind_ == Kind::constant && without_id_numbers(mine) == "<id>" && theirs->is_string() &&
+      string_of(*theirs).ends_with(">"))
+    return "is the id of another thing";
   const bool is_cut = in_brief(mine).ends_with("...") || in_brief(theirs).ends_with("...");
   if (is_cut && kind_ == Kind::edits) return edits_.size() == 1 ? describe_edits() : "has other text";
   if (in_brief(mine) == in_brief(theirs)) return "differs";
@@ -260,8 +278,8 @@ std::string Change::describe_reach() const {
     case Kind::retyped: return fmt::format("is any {}, where old has any {}", type_name(*theirs), type_name(*mine));
     case Kind::always: return fmt::format("is {}, whatever old has", in_brief(theirs));
     case Kind::form:
-      return fmt::format("is like {}, where old's is like {}", in_brief(Json(patterns_.back())),
-                         in_brief(Json(patterns_.front())));
+      return fmt::format("is like {}, where old's is like {}", in_brief(Json(forms_.new_side)),
+                         in_brief(Json(forms_.old_side)));
     default: return describe();
   }
 }

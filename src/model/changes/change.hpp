@@ -43,8 +43,9 @@ class Change {
   void widen_by(const Change& other);
 
   // Each goes on a sentence about a place, as in "total …".
-  std::string describe() const;        // "is 67, where old has 66"
-  std::string describe_reach() const;  // "differs from old's by at most 1"
+  std::string describe() const;         // "is 67, where old has 66"
+  std::string describe_length() const;  // "has one more item", for lists
+  std::string describe_reach() const;   // "differs from old's by at most 1"
 
  private:
   void read_items(const ExtraItems& extra, const Events& events);
@@ -57,10 +58,14 @@ class Change {
   Mismatch example_;
   double amount_ = 0;  // new's less old's, of a number or a length; or the ratio
   TextEdits edits_;
-  std::vector<std::string> patterns_;  // with wildcards: of the extra items, or of old's and new's form
+  // With wildcards: what sorts of item are extra, by the names of their fields; and the form of each side's value.
+  std::set<std::map<std::string, std::string>> sorts_;
+  PerSide<std::string> forms_;
 };
 
 // New's less old's, if both are numbers, or text that is one.
 std::optional<double> gap_of(const Mismatch& mismatch);
+// One of those two.
+double amount_in(const std::optional<Json>& value);
 
 }  // namespace ordeal

@@ -15,6 +15,17 @@ Circumstances circumstances_in(const Plan& plan, Story story, const std::optiona
                                               : Circumstances(plan, story, requirements);
 }
 
+// A choice that the change needs is no data. Where drafts are left out, that word is what the missing item has.
+Story with_data_alone(Story story, const std::optional<Requirements>& requirements) {
+  if (!requirements) return story;
+  for (const ArgumentLimit& limit : requirements->limits) {
+    const bool is_one_word =
+        limit.one_of && limit.one_of->size() == 1 && limit.step > 0 && limit.step <= story.events.size();
+    if (Json* value = is_one_word ? find_at(story.events[limit.step - 1].args, limit.at) : nullptr) *value = nullptr;
+  }
+  return story;
+}
+
 }  // namespace
 
 Change change_in(const Story& story) {
@@ -22,7 +33,7 @@ Change change_in(const Story& story) {
 }
 
 Reach::Reach(const Plan& plan, const Story& story, const std::optional<Requirements>& requirements)
-    : places_{{mismatch_from_json(story.mismatch), change_in(story)}},
+    : places_{{mismatch_from_json(story.mismatch), change_in(with_data_alone(story, requirements))}},
       circumstances_(circumstances_in(plan, story, requirements)) {
   for (const Json& other : member_or_null(story.mismatch, "also"))
     places_.push_back({mismatch_from_json(other), Change(mismatch_from_json(other))});

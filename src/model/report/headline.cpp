@@ -45,6 +45,14 @@ std::string name_of_place(const Mismatch& mismatch) {
   return fmt::format("{}a call to {}", field.empty() ? "" : field + " of ", *name);
 }
 
+Change change_of(const Finding& finding) {
+  Events events;
+  for (const ShownStep& step : finding.steps)
+    events.push_back(Event::operation("", member_or_null(step.event, "args")));
+
+  return Change(finding.mismatch, events, finding.varies);
+}
+
 std::string what_differs(const Finding& finding) {
   const Mismatch& mismatch = finding.mismatch;
   const Json& operation = member_or_null(mismatch.event, "op");
@@ -57,7 +65,7 @@ std::string what_differs(const Finding& finding) {
   if (starts_with(mismatch.path, {"event"})) return event + " has a value to refer to on one side only";
   if (!mismatch.decisive || mismatch.observed_in() != Contract::outcome) {
     return fmt::format("{}: {} {}", mismatch.is_from_start ? "from the start" : event, name_of_place(mismatch),
-                       Change(mismatch, {}, finding.varies).describe());
+                       change_of(finding).describe());
   }
   const PerSide<std::string> kinds = mismatch.signature.outcome_kinds();
   for (const Role role : both_roles) {

@@ -78,10 +78,13 @@ void write_provisional(Page& page, const Result& result) {
       fmt::format("time did not allow {} to be confirmed. The next run with this output folder goes on from there",
                   count_of(all.size(), "mismatch", "mismatches")),
       Page::Style::yellow);
-  for (const Finding& one : std::span(all).first(std::min(all.size(), most_listed)))
-    page.paragraph("  ", headline(one));
-  if (all.size() > most_listed)
-    page.line(fmt::format("  and {} more, under `provisional` in the result", all.size() - most_listed));
+  std::set<Signature> listed;
+  for (const Finding& one : all) {
+    if (listed.size() < most_listed && listed.insert(one.mismatch.signature).second)
+      page.paragraph("  " + one.id + "  ", headline(one));
+  }
+  if (all.size() > listed.size())
+    page.line(fmt::format("  and {} more, under `provisional` in the result", all.size() - listed.size()));
 }
 
 void write_set_aside(Page& page, const Result& result) {

@@ -142,7 +142,7 @@ std::vector<DiffLine> diff_of_lists(const Mismatch& mismatch, const ExtraItems& 
   const Json& longer = *mismatch.values[extra.side];
   std::vector<DiffLine> diff{
       {.kind = DiffKind::left_out,
-       .before = printable(fmt::format("new {}: {}, where old has {}", Change(mismatch).describe(),
+       .before = printable(fmt::format("new {}: {}, where old has {}", Change(mismatch).describe_length(),
                                        mismatch.values.new_side->size(), mismatch.values.old_side->size()))}};
   for (const size_t place : std::span(extra.places).first(std::min(extra.places.size(), most_lines_of_change))) {
     diff.push_back({extra.side == Role::old_side ? DiffKind::removed : DiffKind::added, place + 1, "",
