@@ -59,9 +59,9 @@ TEST_F(Backlogs, WhatWasProvisionalAndDoesNotShowAgainIsNoFinding) {
 }
 
 TEST_F(Backlogs, WhatLooksLikeANewCauseGoesFirst) {
-  see(big_deposit);
-  // The same signature in a story of another shape, which is the shorter of the two.
+  // The same signature as the finding's in a story of another shape, which is the shorter of the two that wait.
   Sighting familiar = desk.see(big_deposit, all_bugs).value();
+  see(big_deposit);
   familiar.story.events.erase(familiar.story.events.begin(), familiar.story.events.end() - 1);
   desk.triage.take(familiar);
   see(odd_name);

@@ -47,6 +47,7 @@ struct KnownDifference {
   std::shared_ptr<const Reach> reach;  // of a narrow acceptance, which alone then decides
 
   std::optional<std::string> fault;  // the latest that the story must have started
+  bool needs_several_faults = false;
 
   // What is like `mismatch`, in stories of that shape.
   static KnownDifference like(Excuse::Kind kind, std::string id, const Mismatch& mismatch, Events shape);

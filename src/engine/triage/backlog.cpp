@@ -1,6 +1,5 @@
 #include "triage/backlog.hpp"
 
-#include "report/wording.hpp"
 #include "triage/consequence.hpp"
 
 namespace ordeal {
@@ -17,11 +16,7 @@ std::optional<Sighting> sighting_in(Trace& trace, const Progress& found_after) {
         std::ranges::count(seen->mismatches, signature, &Mismatch::signature) == 0)
       story.known.push_back(signature);
   }
-  const bool follows_failure = std::ranges::any_of(trace.excused, [](const Excuse& one) {
-    return one.is_of_this_run() && (is_breakdown_kind(one.mismatch.signature.outcome_kinds().new_side) ||
-                                    length_change_of(one.mismatch) == LengthChange::emptied);
-  });
-  return Sighting{std::move(story), *seen, found_after, std::move(trace.served), follows_failure};
+  return Sighting{std::move(story), *seen, found_after, std::move(trace.served)};
 }
 
 Backlog::Look Backlog::look_of(const Case& one) {
@@ -39,37 +34,53 @@ std::optional<std::string> Backlog::merge_draft(const Case& one, const RuleBook&
   return id_of(one);
 }
 
+std::vector<const Finding*> Backlog::findings_like(const Mismatch& mismatch) const {
+  const auto is_like = [&](const Mismatch& other) {
+    return other.general_path == mismatch.general_path && other.signature.kinds() == mismatch.signature.kinds() &&
+           length_change_of(other) == length_change_of(mismatch);
+  };
+  std::vector<const Finding*> alike;
+  for (const Finding& finding : ledger_.findings()) {
+    // Without a fault or an event in common, a shared status or side effect is as likely another bug's.
+    const bool is_close = (!finding.faults.empty() && mismatch.observed_in() != Contract::state) ||
+                          finding.mismatch.signature.event() == mismatch.signature.event();
+    const bool is_own =
+        is_like(finding.mismatch) && (is_close || (mismatch.observed_in() == Contract::outcome && !mismatch.decisive));
+    const bool is_beside = is_close && std::ranges::any_of(finding.also, is_like);
+    if (is_own || is_beside) alike.push_back(&finding);
+  }
+  return alike;
+}
+
 Backlog::Rank Backlog::rank_of(const Case& one) const {
   if (one.stage == Case::Stage::drafted) return one.has_known_cause ? Rank::same_cause : Rank::new_cause;
   if (one.shortcut) return Rank::same_cause;
   const Mismatch& mismatch = one.mismatch();
+  const Look look = look_of(one);
+  const std::vector<const Finding*> alike = findings_like(mismatch);
+  const bool is_unlike_all = alike.empty() && std::ranges::none_of(old_news_, [&](const Look& other) {
+                               return std::get<Signature>(other) == mismatch.signature &&
+                                      std::get<LengthChange>(other) == std::get<LengthChange>(look);
+                             });
   const auto is_unavoidable = [&](const Signature& change) { return unavoidable_.contains(change); };
+  // A bug that takes a long story is seldom seen before some known one has changed the state, so it gets one try.
   if (may_be_consequence(mismatch) && !std::ranges::all_of(mismatch.after, is_unavoidable))
-    return Rank::after_changed_value;
+    return is_unlike_all ? Rank::new_after_change : Rank::after_changed_value;
+  if (is_unlike_all) return one.stage == Case::Stage::unsteady ? Rank::unsteady : Rank::new_look;
 
+  // Two faults may each have a bug that looks the same. A story with just one fault shows that most plainly.
   const std::vector<std::string> faults = fault_names(one.sighting.story.events);
-  const std::string latest = latest_fault(one.sighting.story.events);
-  const auto looks_like_it = [&](const Finding& finding) {
-    const auto is_like = [&](const Mismatch& other) {
-      return other.general_path == mismatch.general_path && other.signature.kinds() == mismatch.signature.kinds() &&
-             length_change_of(other) == length_change_of(mismatch);
-    };
-    // Without a fault to share, another operation that fails alike most likely has a bug of its own.
-    const bool may_share_cause =
-        finding.faults.empty() ? finding.mismatch.signature == mismatch.signature || !mismatch.decisive
-                               : std::ranges::includes(faults, finding.faults) &&
-                                     (one.sighting.follows_failure || std::ranges::count(finding.faults, latest) > 0);
-    return may_share_cause && (is_like(finding.mismatch) || std::ranges::any_of(finding.also, is_like));
-  };
-  if (old_news_.contains(look_of(one)) || std::ranges::any_of(ledger_.findings(), looks_like_it))
-    return Rank::same_look;
-  return one.stage == Case::Stage::unsteady ? Rank::unsteady : Rank::new_look;
+  const auto explains_it = [&](const Finding* finding) { return std::ranges::includes(faults, finding->faults); };
+  const bool is_new_fault = faults.size() == 1 && !old_news_.contains(look) && std::ranges::none_of(alike, explains_it);
+  return is_new_fault ? Rank::new_fault : Rank::same_look;
 }
 
 std::list<Case>::const_iterator Backlog::first() const {
-  // A short story is quick to shrink.
-  return std::ranges::min_element(
-      cases_, {}, [&](const Case& one) { return std::pair(rank_of(one), one.sighting.story.events.size()); });
+  // A short story with few faults is quick to shrink.
+  return std::ranges::min_element(cases_, {}, [&](const Case& one) {
+    const Events& events = one.sighting.story.events;
+    return std::tuple(rank_of(one), fault_names(events).size(), events.size());
+  });
 }
 
 size_t Backlog::count_urgent() const {
@@ -89,8 +100,11 @@ KnownDifferences Backlog::provisional() const {
     for (const Mismatch& mismatch : one.sighting.seen.mismatches) {
       KnownDifference& difference =
           known.emplace_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, mismatch, shape));
-      // Until it is shrunk, the best guess at its cause is the latest fault.
-      if (!one.draft) difference.fault = latest_fault(one.sighting.story.events);
+      // Until it is shrunk, the best guess at its cause is the latest fault. A story with that one alone says more.
+      if (!one.draft) {
+        difference.fault = latest_fault(one.sighting.story.events);
+        difference.needs_several_faults = fault_names(one.sighting.story.events).size() > 1;
+      }
       if (!one.draft && may_be_consequence(mismatch)) difference.after = mismatch.after.front();
       for (const Events& road : one.other_roads)
         known.push_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, mismatch, road));

@@ -12,7 +12,6 @@ struct Sighting {
   Mismatched seen;
   Progress found_after;
   std::vector<std::string> served;  // by its processes, if they were reused
-  bool follows_failure = false;     // its story had got past a known difference in which new failed, or fell silent
 };
 
 // Empty if the run has not ended so.
@@ -49,7 +48,16 @@ struct Case {
 class Backlog {
  public:
   // From the most pressing down.
-  enum class Rank { new_cause, new_look, unsteady, same_cause, same_look, after_changed_value };
+  enum class Rank {
+    new_cause,
+    new_look,
+    new_fault,
+    new_after_change,
+    unsteady,
+    same_cause,
+    same_look,
+    after_changed_value
+  };
   static bool is_urgent(Rank rank) { return rank <= Rank::unsteady; }
 
   explicit Backlog(const Ledger& ledger) : ledger_(ledger) {}
@@ -78,6 +86,7 @@ class Backlog {
   using Look = std::tuple<Signature, LengthChange, std::string>;
   static Look look_of(const Case& one);
   Rank rank_of(const Case& one) const;
+  std::vector<const Finding*> findings_like(const Mismatch& mismatch) const;
   std::list<Case>::const_iterator first() const;
 
   const Ledger& ledger_;

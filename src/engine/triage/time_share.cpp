@@ -4,14 +4,14 @@ namespace ordeal {
 namespace {
 
 // Shares of `--time`. Work that has begun is finished, so none is begun just short of half.
-constexpr double share_of_triage = 0.46;
+constexpr double share_of_triage = 0.47;
 constexpr double share_of_review = 0.25;
 // Triage may be this far ahead of the search, so that the first findings come at once.
 constexpr double head_start = 0.1;
 constexpr double share_of_first_shrink = 0.25;
 constexpr double share_of_later_shrink = 0.1;
 // Of the time so far.
-constexpr double share_if_not_urgent = 0.38;
+constexpr double share_if_not_urgent = 0.3;
 
 constexpr size_t least_attempts = 2;
 // Attempts that take less than this in all are not worth saving.
@@ -27,6 +27,11 @@ bool TimeShare::allows_work(bool is_urgent) const {
   if (!is_limited()) return true;
   if (spent() + runner_.start_time() > part(share_of_triage)) return false;
   return is_urgent ? spent() <= searched_ + part(head_start) : spent() <= elapsed() * share_if_not_urgent;
+}
+
+bool TimeShare::is_ample() const {
+  constexpr Duration long_run = std::chrono::minutes(10);
+  return !is_limited() || *runner_.time_limit() >= long_run;
 }
 
 bool TimeShare::allows_review() const { return !is_limited() || spent() <= part(share_of_review); }

@@ -17,6 +17,8 @@ class TimeShare {
 
   // What looks like a new cause is urgent. The rest leaves room for causes that have yet to be seen.
   bool allows_work(bool is_urgent) const;
+  // Whether costly ways of shrinking can be afforded for more than the first finding.
+  bool is_ample() const;
   // Replaying an earlier run's findings must leave time for this run's.
   bool allows_review() const;
   // Whether so many fresh starts are worth saving.

@@ -122,7 +122,7 @@ std::optional<Fate> Triage::advance(Case& one, std::optional<Confirmation>& conf
   // Costly passes run only for a new signature: a known one is nearly always a duplicate.
   means.is_thorough = one.is_new && !one.shortcut && !may_be_consequence(one.mismatch()) &&
                       ledger_.findings().size() < most_thorough_findings &&
-                      (!can_wait() || backlog_.count_urgent() == 0);
+                      (!can_wait() || (share_.is_ample() && backlog_.count_urgent() == 0));
   means.wants_more = [this] { return !has_enough(); };
   means.checkpoint = std::bind_front(&Triage::note_news, this);
   means.on_saved = std::bind_front(&Triage::ask_for_requirements, this);
@@ -148,7 +148,9 @@ void Triage::work(Case one) {
     return !can_wait() || (one.draft && !one.has_known_cause && !context_.runner.is_out_of_time());
   };
   while (!fate && goes_on()) fate = advance(one, confirmed);
-  if (fate ? std::holds_alternative<DuplicateOf>(*fate) : one.has_known_cause) backlog_.note_old_news(one);
+  if (fate ? std::holds_alternative<DuplicateOf>(*fate) || std::holds_alternative<Consequence>(*fate)
+           : one.has_known_cause)
+    backlog_.note_old_news(one);
   if (const auto id = !fate && one.draft ? backlog_.merge_draft(one, context_.book) : std::nullopt) {
     // The rest of its step will be seen again.
     return close(one, DuplicateOf{*id});
