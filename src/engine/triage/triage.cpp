@@ -110,7 +110,10 @@ bool Triage::work_if_due() {
 
 Casework::Means Triage::means_now() const {
   Casework::Means means{share_.attempts(context_.attempts, backlog_.count_urgent())};
-  if (settings_.shrink) means.shrink_until = share_.end_of_shrinking(ledger_.findings().empty());
+  // The search ends with the last finding that is wanted, and needs no time kept for it.
+  const bool is_last = settings_.max_findings == ledger_.findings().size() + 1;
+  if (settings_.shrink)
+    means.shrink_until = is_last ? Deadline::max() : share_.end_of_shrinking(ledger_.findings().empty());
   return means;
 }
 
@@ -118,7 +121,8 @@ std::optional<Fate> Triage::advance(Case& one, std::optional<Confirmation>& conf
   if (has_enough()) return NotJudged{std::string(past_most_findings)};
   Casework::Means means = means_now();
   // Only a short story can show what a mismatch follows from.
-  if (may_be_consequence(one.mismatch())) means.shrink_until = share_.end_of_shrinking(ledger_.findings().empty());
+  if (!means.shrink_until && may_be_consequence(one.mismatch()))
+    means.shrink_until = share_.end_of_shrinking(ledger_.findings().empty());
   // Costly passes run only for a new signature: a known one is nearly always a duplicate.
   means.is_thorough = one.is_new && !one.shortcut && !may_be_consequence(one.mismatch()) &&
                       ledger_.findings().size() < most_thorough_findings &&

@@ -221,7 +221,8 @@ std::string Change::describe_length() const {
 std::string Change::describe_items() const {
   std::string text = describe_length();
   std::vector<std::string> fields;
-  for (const auto& [name, pattern] : *sorts_.begin()) fields.push_back(name.empty() ? pattern : name + "=" + pattern);
+  for (const auto& [name, pattern] : *sorts_.begin())
+    fields.push_back(name.empty() ? pattern : fmt::format("{}={}", name, pattern));
   if (sorts_.size() > 1 || fields.empty()) return text;
   constexpr size_t longest_sort = 60;
   return fmt::format("{} ({})", text, first_characters(fmt::format("{}", fmt::join(fields, ", ")), longest_sort));
