@@ -10,7 +10,8 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp>=2.5)
-pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libfyaml>=0.7.12 expat>=2.4 gumbo libbrotlidec libzstd)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libfyaml>=0.7.12 expat>=2.4 gumbo libbrotlidec libzstd gmime-3.0)
+pkg_check_modules(CLIENTS REQUIRED IMPORTED_TARGET libpq sqlite3 openssl>=3)
 # Debian's libjq has no pkg-config file.
 find_library(JQ_LIBRARY jq REQUIRED)
 find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
@@ -36,7 +37,7 @@ ordeal_add_folders(ordeal
   model/core model/jq model/documents model/drivers model/faults
   model/plan model/changes model/openapi model/starter model/report
   engine/search engine/compare engine/envelopes engine/shrink engine/play engine/judge engine/replay engine/triage
-  system/os system/io system/disk system/links system/side
+  system/os system/io system/disk system/links system/databases system/side
   app/store app/runner app/commands)
 target_compile_features(ordeal PUBLIC cxx_std_20)
 target_include_directories(ordeal
@@ -45,7 +46,7 @@ target_include_directories(ordeal
 target_include_directories(ordeal SYSTEM PRIVATE ${JQ_INCLUDE_DIR})
 target_link_libraries(ordeal PRIVATE
   Threads::Threads Boost::context Boost::filesystem Boost::url $<TARGET_NAME_IF_EXISTS:Boost::process>
-  fmt::fmt rapidcheck ZLIB::ZLIB PkgConfig::FORMATS PkgConfig::RE2 PkgConfig::SECCOMP
+  fmt::fmt rapidcheck ZLIB::ZLIB PkgConfig::CLIENTS PkgConfig::FORMATS PkgConfig::RE2 PkgConfig::SECCOMP
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:${JQ_LIBRARY}>)
 
 # What the program and the unit tests need in order to see past the public headers.

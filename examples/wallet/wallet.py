@@ -57,10 +57,6 @@ def transfer(db: Connection, user: str, body: Json) -> Reply:
 
 
 def dispatch(db: Connection, route: str, token: str, body: Json) -> Reply:
-    if route == "POST /reset":
-        db.query("DELETE FROM accounts")
-        db.query("DELETE FROM sessions")
-        return 200, {}
     if route == "POST /login":
         return log_in(db, body)
     session = db.query("SELECT owner FROM sessions WHERE token = $1", token)

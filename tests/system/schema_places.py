@@ -46,6 +46,10 @@ def send_place(driver, example):
     return Place(f"definitions {driver}Send", "operations get send", example, context)
 
 
+def datastore(kind):
+    return {"links": {"db": {kind: {}}}, "service": PLAN["service"] | {"env": {"DB": "{{link.db.url}}"}}}
+
+
 def shared_places(kind, events):
     rule, event = {"at": ".outcome", "ignore": True}, {"op": "get"}
     rules, in_events = "definitions rules items", "definitions events items"
@@ -73,6 +77,8 @@ def shared_places(kind, events):
 ARGUMENTS = [{"type": "integer"}, {"type": "string"}, {"type": "array", "items": "string"}, {"type": "object"}]
 HOOK = {"run": "true"}
 CUSTOM = {"faults": {"mine": {"kind": "custom", "start": HOOK, "clear": dict(HOOK)}}}
+OVER_HTTP = {"service": {"driver": "http", "run": ["true"]}}
+AWS_KEYS = ["key", "secret", "region", "service"]
 SIDE = "definitions side properties"
 PLACES = [
     Place("", "", {}),
@@ -80,12 +86,16 @@ PLACES = [
     Place("properties earlier items", "earlier 0", {"events": []}, {"earlier": [{}]}, kind="story"),
     Place("properties accept items", "accept 0", {"at": ".outcome", "why": "so"}, {"accept": [{}]}),
     Place("properties story", "story", {}),
+    Place("properties quiet", "quiet", {"until": "true"}),
     Place("properties performance", "performance", {"max_slowdown": 2}),
     Place("definitions side", "service", {}),
     Place("definitions side", "new", {}),
     Place(f"{SIDE} files additionalProperties", "new files name", {"copy": "."}),
     Place(f"{SIDE} ready", "new ready", {}, switches=("log", "send", "until")),
     Place(f"{SIDE} wipe", "new wipe", HOOK),
+    Place(f"{SIDE} workers additionalProperties", "new workers mailer", HOOK),
+    Place(f"{SIDE} sign", "new sign", HOOK, OVER_HTTP),
+    Place(f"{SIDE} sign properties aws", "new sign aws", dict.fromkeys(AWS_KEYS, "a"), OVER_HTTP),
     send_place("http", {"path": "/"}),
     send_place("stdio", {}),
     send_place("tcp", {"text": "hello"}),
@@ -101,7 +111,10 @@ PLACES = [
     Place("definitions call properties await", "operations get await", {"send": "get"}),
     *(Place("definitions argument", "types mine", example) for example in ARGUMENTS),
     Place("definitions link", "links other", HOOK),
-    Place("definitions link properties stub additionalProperties", "links db stub *", {}),
+    Place("definitions linkSide", "links other new", {}, {"links": {"other": dict(HOOK)}}),
+    Place("definitions linkSide properties postgres", "links db postgres", {}, datastore("postgres")),
+    Place("definitions linkSide properties redis", "links db redis", {}, datastore("redis")),
+    Place("definitions answer", "links db stub *", {}),
     Place("definitions hooks", "faults mine old", {}, CUSTOM),
     Place("definitions hook", "faults mine start", HOOK, CUSTOM),
     Place("definitions probe", "state mine", {"file": "data"}),
@@ -128,6 +141,7 @@ FAULT_PLACES = [
         f"definitions fault allOf {number} then",
         "faults mine",
         {"kind": kind} | NEEDED_BY_FAULT.get(kind, {}) | ({"link": "db"} if kind in kinds_of(ON_LINK) else {}),
+        datastore("postgres") if kind == "sql_error" else None,
     )
     for number, case in enumerate(FAULT_CASES, start=1)
     for kind in kinds_of(case)

@@ -4,15 +4,10 @@ import pytest
 from harness import PLANS, event_names, ordeal
 
 
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
 @pytest.fixture
-def fuzz(tmp_path, cache):
+def fuzz(tmp_path):
     def run(bug, *flags, expect):
-        settings = ["--set", f"bug={bug}", "--set", f"cache={cache}", "--seed", 1, "--out", tmp_path]
+        settings = ["--set", f"bug={bug}", "--seed", 1, "--out", tmp_path]
         return ordeal("fuzz", PLANS / "postgres-web.json", "--json", *settings, *flags, expect=expect)
 
     return run
@@ -23,7 +18,7 @@ def test_the_correct_service_passes(fuzz):
     assert [contracts[name] for name in ("outcome", "state", "recovery")] == ["matched"] * 3
 
 
-def test_the_sql_probe_sees_half_a_transfer(fuzz):
+def test_the_tables_show_half_a_transfer(fuzz):
     flags = ["--no-faults", "--stories", 100, "--max-findings", 1, "--attempts", 1, "--length", 6]
     [finding] = fuzz("half_transfer", *flags, expect=1).findings
     assert finding["contract"] == "state"

@@ -63,7 +63,7 @@ def test_each_place_has_the_keys_that_the_loader_knows_there(loader):
     words = candidate_words()
     for place in EVERY_PLACE:
         # A mistake in these stops the loader before it has looked at the other keys.
-        alone = place.switches or ("events", "operations", "plan", "vars")
+        alone = place.switches or ("events", "extends", "operations", "plan", "vars")
         batches = in_batches([word for word in words if word not in alone])
         values = dict.fromkeys(words, 0) | (PLAN if place.kind == "plan" else STORY | {"vars": {}}) | place.example
         batches += [[word] for word in alone]
@@ -96,7 +96,7 @@ def test_each_place_has_the_keys_that_the_loader_knows_there(loader):
         (
             "protocol",
             lambda word: {"links": {"db": {"run": "true", "protocol": word}}},
-            DEFINITIONS["link"]["properties"]["protocol"]["anyOf"][0]["enum"],
+            DEFINITIONS["linkSide"]["properties"]["protocol"]["anyOf"][0]["enum"],
         ),
     ],
 )

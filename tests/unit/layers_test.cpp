@@ -13,9 +13,9 @@ namespace ordeal::test {
 namespace {
 
 const std::vector<std::string> layer_order{
-    "core",   "os",     "jq",      "documents", "drivers", "faults",   "plan",  "changes", "openapi", "starter",
-    "report", "search", "compare", "envelopes", "shrink",  "play",     "judge", "replay",  "triage",  "io",
-    "disk",   "links",  "side",    "store",     "runner",  "commands", "cli",   "shim"};
+    "core",   "os",     "jq",        "documents", "drivers", "faults", "plan",     "changes", "openapi", "starter",
+    "report", "search", "compare",   "envelopes", "shrink",  "play",   "judge",    "replay",  "triage",  "io",
+    "disk",   "links",  "databases", "side",      "store",   "runner", "commands", "cli",     "shim"};
 
 ptrdiff_t layer_of(const std::string& folder) { return std::ranges::find(layer_order, folder) - layer_order.begin(); }
 

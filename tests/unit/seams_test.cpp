@@ -42,12 +42,13 @@ class Seams : public testing::Test {
     const Driver driver{
         .make_codec = [](ClientState&) -> std::unique_ptr<Codec> { return std::make_unique<ChallengedCodec>(); }};
     const Json request = "a";
-    return Client(driver, proxy.front(), timeline).exchange({&request, 1}, "", 60s).front();
+    return Client(driver, proxy.fronts().front(), timeline).exchange({&request, 1}, "", 60s).front();
   }
 
   Loop loop;
   Timeline timeline;
   Link link{.name = "dep"};
+  Backend backend;
 };
 
 TEST_F(Seams, ACodecCanAnswerWhatItReads) {
@@ -57,12 +58,13 @@ TEST_F(Seams, ACodecCanAnswerWhatItReads) {
     heard += connection.listen().bytes;
     connection.caller.write(heard, deadline_in(60s));
   };
-  const Proxy proxy(link, std::make_unique<ServerScript>(challenge), timeline);
+  const Proxy proxy(link, backend, std::make_unique<ServerScript>(challenge), 0, timeline);
   EXPECT_THAT(exchange_with(proxy).value, IsJson(R"({"value": "a!"})"));
 }
 
 TEST_F(Seams, WhatAConnectionThrowsIsNotLost) {
-  Proxy proxy(link, std::make_unique<ServerScript>([](LinkConnection&) { throw std::bad_alloc(); }), timeline);
+  Proxy proxy(link, backend, std::make_unique<ServerScript>([](LinkConnection&) { throw std::bad_alloc(); }), 0,
+              timeline);
   proxy.start_recording();
   exchange_with(proxy);
   Observation observation;

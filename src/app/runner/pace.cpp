@@ -9,6 +9,7 @@ namespace {
 constexpr size_t most_jobs_for_each_core = 6;
 constexpr size_t most_default_jobs = 128;
 constexpr Duration between_readings = std::chrono::milliseconds(150);
+constexpr Duration longest_between_readings = std::chrono::milliseconds(1500);
 constexpr Duration calm_for_another_job = std::chrono::seconds(30);
 // Shares of the cores' time.
 constexpr double somewhat_idle = 0.15;
@@ -23,8 +24,12 @@ Pace::Pace(size_t fixed, size_t cores)
       ceiling_(most_),
       jobs_(is_fixed_ ? fixed : std::min(cores, most_)) {}
 
-bool Pace::wants_reading(Deadline now) const {
-  return !is_fixed_ && (!last_reading_ || now - last_reading_->at >= between_readings);
+// One more job costs a start. The dearer that is, the longer the cores must have been idle to make it worth while.
+bool Pace::wants_reading(Deadline now, Duration start_time) const {
+  const Duration interval = start_time == Duration()
+                                ? longest_between_readings
+                                : std::clamp(start_time, between_readings, longest_between_readings);
+  return !is_fixed_ && (!last_reading_ || now - last_reading_->at >= interval);
 }
 
 void Pace::adapt(const Reading& reading) {

@@ -20,8 +20,9 @@ class Pace {
   size_t most() const { return most_; }
   size_t jobs() const { return jobs_; }
 
-  // Whether `adapt` would have any use for a reading now.
-  bool wants_reading(Deadline now) const;
+  // Whether `adapt` would have any use for a reading now. `start_time` is that of fresh processes, or 0 if it is not
+  // known yet.
+  bool wants_reading(Deadline now, Duration start_time) const;
   // For while that many stories are in flight.
   void adapt(const Reading& reading);
   // After a pause in the search, whose idle time says nothing.

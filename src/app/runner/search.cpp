@@ -59,7 +59,8 @@ class Search {
         abort_at = abort_at.value_or(deadline_in(parts_.triage.has_enough() ? 0ms : time_to_stop));
         if (Clock::now() >= *abort_at) runner_.workers().abort_all();
       }
-      if (runner_.pace().wants_reading(Clock::now())) runner_.pace().adapt({Clock::now(), idle_core_time()});
+      if (runner_.pace().wants_reading(Clock::now(), runner_.start_time()))
+        runner_.pace().adapt({Clock::now(), idle_core_time()});
       show_progress();
       checkpoint_if_due();
     }

@@ -75,7 +75,9 @@ void Workers::serve(Worker& worker, bool may_overlap) {
     }
 
     lock.lock();
-    remarks_.insert(remarks.begin(), remarks.end());
+    // A remark may quote a path that a story has made up.
+    constexpr size_t most_remarks = 30;
+    if (remarks_.size() < most_remarks) remarks_.insert(remarks.begin(), remarks.end());
     count_time(queued.request, trace, Clock::now() - began);
     // It is free before its result is seen, so that the next story comes to this thread and its processes.
     if (queue_.empty()) {

@@ -30,9 +30,9 @@ bool may_hold_story(const fs::path& file) {
 
 bool is_something_else(const Json& value) {
   const bool is_story = member_or_null(value, "events").is_array();
-  return !is_story && std::ranges::any_of(
-                          std::array{"operations", "status", "accepted", "entries", "contract", "openapi", "swagger"},
-                          [&](const char* key) { return member(value, key) != nullptr; });
+  return !is_story && std::ranges::any_of(std::array{"operations", "extends", "status", "accepted", "entries",
+                                                     "contract", "openapi", "swagger"},
+                                          [&](const char* key) { return member(value, key) != nullptr; });
 }
 
 std::vector<fs::path> stories_in(const fs::path& folder) {
@@ -134,7 +134,9 @@ std::shared_ptr<const Plan> read_plan(const fs::path& file, const Overrides& ove
                                     return text && text->size() <= max_document_bytes ? text : std::nullopt;
                                   },
                                   .exists = [](const std::string& path) { return access(path.c_str(), R_OK) == 0; }};
-  return load_plan(document, surroundings, overrides);
+  auto plan = load_plan(document, surroundings, overrides);
+  pass_on_warnings(document);  // those of the files that it extends
+  return plan;
 }
 
 std::vector<StoryFile> read_stories(const std::vector<std::string>& paths, const std::string& plan_file,

@@ -42,6 +42,9 @@ RuleCursor Comparer::rules_for(const Step& step, PerSide<const Observation*> obs
     const std::string situation = StepSituation(*plan_, step, *vars_).text(rule.where.text.starts_with(".state"));
     return std::ranges::count(*rule.envelope->situations, situation) > 0;
   };
+  for (const auto& [probe, rules] : observations.old_side->rules) {
+    for (const Rule& rule : *rules) cursor.add(rule);
+  }
   for (const Rules* rules : {&plan_->rules, learned_}) {
     for (const Rule& rule : *rules) {
       if (applies_to(rule.where, step, input) && is_in_its_situation(rule)) cursor.add(rule);

@@ -162,7 +162,10 @@ class Walker {
     if (old_value.is_array() && same_type) return compare_lists(values, rules);
     if (const Rule* alias = rules.find(Action::alias); alias != nullptr && is_id(old_value) && is_id(new_value)) {
       if (alias->keep_type && !same_type && !options_.is_expect()) return report(values, {});
-      if (!lens_.aliases.pair(Lens::alias_id(old_value, *alias), Lens::alias_id(new_value, *alias), commit_))
+      // Rows that differ in nothing but their numbers could be paired in any way. Equal numbers are taken at their
+      // word.
+      const bool commits = commit_ || (alias->is_built_in && !on_trial_ && same_value(old_value, new_value));
+      if (!lens_.aliases.pair(Lens::alias_id(old_value, *alias), Lens::alias_id(new_value, *alias), commits))
         return report(values, rules);
       note_excused(*alias, values);
     } else if (options_.is_expect() && old_value.is_string() && is_number(new_value)) {

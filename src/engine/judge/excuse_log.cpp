@@ -27,7 +27,7 @@ void ExcuseLog::add_step(const Step& step, const Comparer& comparer) {
   for (const Deviation& deviation : comparer.excused()) {
     const Rule* rule = deviation.rule;
     Excusal& excusal = excusals_[rule != nullptr ? rule->name : string_of(*uuid_rule)];
-    excusal.by = rule == nullptr ? "built in" : rule->envelope ? "envelope" : "rule";
+    excusal.by = rule == nullptr || rule->is_built_in ? "built in" : rule->envelope ? "envelope" : "rule";
     excusal.rule = rule != nullptr ? rule->source : uuid_rule;
     count(excusal, step.event.signature_name(), deviation.path, deviation.values);
     // A time near now speaks for itself.
@@ -42,6 +42,7 @@ void ExcuseLog::add_claim(const Step& step, const Lens& lens, const Deviation& d
   constexpr size_t items_of_record = 8;
   if (claims_.size() == most_claims) return;
   NoiseClaim claim{.is_of_uuids = deviation.is_uuid};
+  claim.step = step.number;
   for (const Role role : both_roles)
     claim.values[role] = deviation.values[role] ? to_plain_text(*deviation.values[role]) : "";
   // State shows the same pair after every later event, which has had no part in it.

@@ -16,6 +16,7 @@ struct NoiseClaim {
   PerSide<std::string> values;
   std::string situation;                   // only of a choice, whose values are counted in each one apart
   std::vector<std::string> circumstances;  // the event, the world, each kind of argument, and so on
+  size_t step = 0;                         // of the story
 };
 
 // Keeps what the rules, the envelopes and the acceptances let pass in one story.

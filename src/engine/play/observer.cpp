@@ -70,30 +70,98 @@ void Observer::observe(Observation& observation, Reply reply, const Step& step, 
   if (yields_late) unviewed_ = Json::object();
   place(observation, outcome_path, std::move(reply), call != nullptr ? call->view : no_view);
   side_.collect_effects(observation);
-  if (const Json* effects = yields_late ? member(observation.value, "effects") : nullptr)
-    unviewed_["effects"] = *effects;
-  for (size_t at = 0; with_probes && at < plan_.probes.size(); ++at) ask(observation, plan_.probes[at], false);
-  if (yields_late) take_yields(std::exchange(unviewed_, {}));
+  if (with_probes && plan_.quiet) {
+    observe_until_quiet(observation, step);
+  } else if (with_probes) {
+    ask_all(observation, false);
+  }
+  if (!yields_late) return;
+  // Those of the probes are there already, as they were before their views.
+  for (const auto& [name, calls] : member_or_null(observation.value, "effects").items()) {
+    if (!unviewed_["effects"].contains(name)) unviewed_["effects"][name] = calls;
+  }
+  take_yields(std::exchange(unviewed_, {}));
 }
 
-void Observer::ask(Observation& observation, const Probe& probe, bool again) {
+void Observer::observe_start(Observation& observation, const Step& step) {
+  if (!plan_.quiet) {
+    ask_all(observation, false);
+    return;
+  }
+  Observation unwanted;
+  side_.collect_effects(unwanted);
+  ask_all(unwanted, false);
+  probes_make_calls_ = !side_.resume_recording();
+  // What a side still has to do from its start must not be laid to the first event.
+  side_.collect_effects(observation);
+  observe_until_quiet(observation, step);
+  observation.value.erase("effects");
+  std::erase_if(observation.raw, [](const RawJson& raw) { return raw.at.front() == PathStep("effects"); });
+  // That it holds before anything has happened does not show that it ever does afterwards.
+  quiet_use_ = {};
+}
+
+bool Observer::ask_all(Observation& observation, bool again) {
+  bool are_there = true;
+  for (const Probe& probe : plan_.probes) {
+    const Outcome outcome = ask(observation, probe, again);
+    are_there = are_there && !outcome.shows_side_down() && !outcome.is(Failure::timeout);
+  }
+  return are_there;
+}
+
+// Each side waits by itself, and for a fact. So unlike `settle`, this also sees what neither side has done yet.
+void Observer::observe_until_quiet(Observation& observation, const Step& step) {
+  using namespace std::chrono_literals;
+  const Deadline began = Clock::now();
+  Duration paused{};  // which is more than the real time if the side skips its waits
+  for (bool again = false;; again = true) {
+    // Recording goes on while the probes are asked, unless their own calls would then pass for effects.
+    if (!probes_make_calls_) side_.resume_recording();
+    const bool can_tell = ask_all(observation, again) || step.faults.empty();
+    if (!probes_make_calls_) add_late_effects(observation);
+
+    const bool holds = plan_.quiet->until.holds(QueryInput(condition_input(observation.value, step, vars_)));
+    const Duration waited = std::max<Duration>(paused, Clock::now() - began);
+    if (holds || !can_tell || waited >= plan_.quiet->within) {
+      ++quiet_use_.tried;
+      quiet_use_.worked += holds ? 1 : 0;
+      if (Json& state = slot_at(observation.value, {"state"}); state.is_null()) state = Json::object();
+      if (!holds) observation.value["state"][quiet_key] = false;
+      // A worker may have made its call while the probes were asked.
+      if (probes_make_calls_) add_late_effects(observation);
+      return;
+    }
+    const Duration pause = std::clamp<Duration>(waited / 4, 3ms, 100ms);
+    side_.wait(pause);
+    paused += pause;
+    add_late_effects(observation);
+  }
+}
+
+Outcome Observer::ask(Observation& observation, const Probe& probe, bool again) {
   const auto& source = probe.sources[side_.program()];
-  if (!source) return;
+  if (!source) return {};
   Reply reply = side_.probe(probe, *source, yields_.last(), again);
-  const bool succeeded = reply.outcome.is_success();
+  Outcome outcome = reply.outcome;
+  const bool succeeded = outcome.is_success();
   Tally::Use& use = probe_uses_[&probe];
   ++use.tried;
   if (succeeded) ++use.worked;
   if (!succeeded && use.sample.is_null())
     use.sample = reply.explanation.empty() ? reply.value : Json(mask_excerpt(reply.explanation, plan_.secrets));
   std::erase_if(observation.raw, [&](const RawJson& raw) { return starts_with(raw.at, probe.at); });
+  std::erase_if(observation.rules, [&](const auto& brought) { return brought.first == probe.at; });
+  if (reply.rules && !source->view) observation.rules.emplace_back(probe.at, std::move(reply.rules));
   place(observation, probe.at, std::move(reply), source->view);
   if (succeeded && is_blank(*find_at(observation.value, probe.at))) ++use.blank;
+  return outcome;
 }
 
 bool Observer::add_late_effects(Observation& observation) {
   Observation late;
   side_.collect_effects(late);
+  std::ranges::move(late.calls, std::back_inserter(observation.calls));
   for (RawJson& raw : late.raw) {
     const Json* earlier = find_at(observation.value, std::span(raw.at).first(2));
     std::get<size_t>(raw.at.at(2)) += earlier != nullptr ? earlier->size() : 0;
@@ -132,6 +200,7 @@ void Observer::place(Observation& observation, const Path& at, Reply reply, cons
 std::map<std::string, Tally::Use> Observer::probe_uses() const {
   std::map<std::string, Tally::Use> uses;
   for (const auto& [probe, use] : probe_uses_) uses[probe->label()] = use;
+  if (quiet_use_.tried > 0) uses[quiet_key] = quiet_use_;
   return uses;
 }
 

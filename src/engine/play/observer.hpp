@@ -20,8 +20,10 @@ class Observer {
 
   // Fills in `observation` once the event itself is done. `performed` is null unless it was an operation.
   void observe(Observation& observation, Reply reply, const Step& step, const Performed* performed, bool with_probes);
-  // Asks one probe, if this side has it.
-  void ask(Observation& observation, const Probe& probe, bool again);
+  // The state before any event.
+  void observe_start(Observation& observation, const Step& step);
+  // Asks one probe, if this side has it. Gives how that ended.
+  Outcome ask(Observation& observation, const Probe& probe, bool again);
   // Adds the calls and notifications since recording was resumed. Gives whether there were any.
   bool add_late_effects(Observation& observation);
 
@@ -30,6 +32,9 @@ class Observer {
   std::map<std::string, Tally::Use> probe_uses() const;
 
  private:
+  // Gives whether all of them were there to be asked.
+  bool ask_all(Observation& observation, bool again);
+  void observe_until_quiet(Observation& observation, const Step& step);
   void place(Observation& observation, const Path& at, Reply reply, const std::optional<Query>& view);
 
   const Plan& plan_;
@@ -38,6 +43,8 @@ class Observer {
   Yields yields_{plan_.secrets};
   Json unviewed_;  // the observation before any view, while a `yields` needs it
   std::map<const Probe*, Tally::Use> probe_uses_;
+  Tally::Use quiet_use_;
+  bool probes_make_calls_ = false;  // on links that are recorded
 };
 
 }  // namespace ordeal

@@ -61,8 +61,7 @@ Step Player::observe_interface() {
 Step Player::observe_start() {
   Step step = begin_step({}, 0);
   for_each_side([&](Role role) {
-    if (!settings_.with_probes) return;
-    for (const Probe& probe : plan_.probes) observers_[role]->ask(step.observations[role], probe, false);
+    if (settings_.with_probes) observers_[role]->observe_start(step.observations[role], step);
   });
   complete(step);
   return step;
@@ -126,7 +125,9 @@ void Player::perform_operation(Step& step) {
     Side& side = stage_.side(role);
     const Call& call = operation.calls[side.program()];
     const Deadline began = Clock::now();
-    Reply reply = side.perform(call, resolved[role].args, observers_[role]->yields().last());
+    side.act_as(step.event.user);
+    Reply reply = side.perform(call, resolved[role].args, observers_[role]->yields().last(step.event.user));
+    side.act_as(first_user);  // whose credentials the probes and hooks use
     step.observations[role].took = Clock::now() - began;
     const Performed performed{call, resolved[role].args};
     observe(role, step, std::move(reply), &performed);

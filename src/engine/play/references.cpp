@@ -32,10 +32,16 @@ void Yields::take(const Call& call, const Event& event, const Json& input) {
   for (const Call::Yield& yield : call.yields) {
     for (Json& value : yield.query.run(query_input).value_or(std::vector<Json>())) {
       if (value.is_null()) continue;
-      last_[yield.kind] = value;
+      if (event.user) last_[event.user][yield.kind] = value;
       if (!event.id.is_null()) by_event_[to_text(event.id)][yield.kind].push_back(std::move(value));
     }
   }
+}
+
+const Json& Yields::last(const User& user) const {
+  static const Json none = Json::object();
+  const auto found = last_.find(user);
+  return found != last_.end() ? found->second : none;
 }
 
 const Json* Yields::of_event(const Json& id) const {

@@ -17,13 +17,14 @@ class Yields {
   const Json* find(const Json& reference, const std::string& kind) const;
   // Kind, then values; null if that event yielded nothing.
   const Json* of_event(const Json& id) const;
-  const Json& last() const { return last_; }
+  // Kind, then the latest value that this user has been given. Nobody is given anything to keep.
+  const Json& last(const User& user = first_user) const;
   const Masks& secrets() const { return *secrets_; }
 
  private:
   const Masks* secrets_;
   std::map<std::string, Json> by_event_;
-  Json last_ = Json::object();
+  std::map<User, Json> last_;
 };
 
 struct ResolvedArguments {

@@ -32,6 +32,8 @@ class Side {
   virtual Role program() const = 0;
   virtual Masks masks() const = 0;
 
+  // The operations from now on are this user's.
+  virtual void act_as(const User& /*user*/) {}
   // `last` holds what {{last.KIND}} reads.
   virtual Reply perform(const Call& call, const Json& args, const Json& last) = 0;
   virtual Reply start_fault(const Fault& fault, const Json& args, const Json& last) = 0;

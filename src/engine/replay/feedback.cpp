@@ -5,15 +5,17 @@ namespace ordeal {
 void Feedback::on_step(const Step& step, const Ruling& ruling) {
   // Lingering is no part of the story, unless it is where the story ends in a mismatch.
   if (!step.lingers_after.empty() && !ruling.end) return;
+  const Role lead = player_.lead();
+  const Observation& seen = step.observations[lead];
   if (const Json* kinds = step.event.id.is_null() ? nullptr : yields().of_event(step.event.id)) {
     for (const auto& [kind, values] : kinds->items()) {
       for (size_t index = 0; index < values.size(); ++index)
-        offers_.push_back({kind, step.event.id, index, values[index]});
+        things_.add(offers_.emplace_back(kind, step.event.id, index, values[index], step.event.user), seen.value);
     }
   }
   if (keeps_experiences_) {
-    const Role lead = player_.lead();
-    Experience experience = digest(step.observations[lead], comparer_.show_outcome(step, lead), state_hash_);
+    things_.take_in(step.event, seen.value);
+    Experience experience = digest(seen, comparer_.show_outcome(step, lead), state_hash_);
     experience.skipped = step.skipped;
     if (step.number > 0) experiences_.push_back(std::move(experience));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/listener.hpp"
-#include "search/situation.hpp"
+#include "replay/things.hpp"
 
 namespace ordeal {
 
@@ -21,6 +21,9 @@ class Feedback : public StepListener, public Situation {
   bool has_ended() const override { return has_met_until_; }
   bool holds(const Query& condition) const override;
   std::vector<Json> picks(const Query& query) const override;
+  bool holds_of(const Offer& offer, const Query& condition) const override {
+    return things_.holds_of(offer, condition);
+  }
 
   // Whether the event's `when` and `pick`s hold now.
   bool allows(const Event& event) const;
@@ -36,6 +39,7 @@ class Feedback : public StepListener, public Situation {
   bool keeps_experiences_;
 
   std::vector<Offer> offers_;
+  Things things_{plan_};
   std::vector<Experience> experiences_;
   uint64_t state_hash_ = 0;
   // Old's latest observation. What an event did not observe is carried over.

@@ -57,7 +57,7 @@ Events events_after_mismatch(const Plan& plan, const Events& played, const Activ
   for (auto event = earlier.rbegin(); event != earlier.rend() && names.size() < most_operations; ++event) {
     if (event->is_operation() && is_always_allowed(*plan.find_operation(event->name)) &&
         names.insert(event->name).second)
-      next.push_back(Event::operation(event->name, event->args));
+      next.emplace_back(Event::operation(event->name, event->args)).user = event->user;
   }
   for (const Operation& operation : plan.operations) {
     const bool needs_nothing = operation.args->properties.empty() && !operation.when;

@@ -113,6 +113,12 @@ std::optional<Json> ArgumentSource::draw_reference(const Schema& schema, size_t 
   for (auto offer = offers.rbegin(); offer != offers.rend() && fitting.size() < most_considered; ++offer) {
     if (offer->kind == schema.name) fitting.push_back(&*offer);
   }
+  // What `where` rules out keeps a share, since a refusal is behaviour too.
+  constexpr double share_of_ruled_out = 0.15;
+  if (schema.where && !dice_.chance(share_of_ruled_out)) {
+    std::erase_if(fitting, [&](const Offer* offer) { return !situation_->holds_of(*offer, *schema.where); });
+    if (fitting.empty()) return std::nullopt;
+  }
   if (schema.inner != nullptr && dice_.chance(fitting.empty() ? 0.5 : 0.12)) return draw_at(*schema.inner, depth);
   if (fitting.empty()) return std::nullopt;
   for (auto id = touched_.rbegin(); id != touched_.rend() && dice_.chance(0.45); ++id) {

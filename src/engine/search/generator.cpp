@@ -178,8 +178,11 @@ std::optional<Event> Generator::heal(const Situation& situation) {
 }
 
 void Generator::catch_up(const Situation& situation) {
-  for (; offers_counted_ < situation.offers().size(); ++offers_counted_)
-    ++made_[situation.offers()[offers_counted_].kind];
+  for (; offers_counted_ < situation.offers().size(); ++offers_counted_) {
+    const Offer& offer = situation.offers()[offers_counted_];
+    ++made_[offer.kind];
+    if (!plan_.users.empty()) histories_.makers.note(offer.id, offer.user);
+  }
   for (; answered_ < situation.experiences().size(); ++answered_) learn_from(answered_, situation);
 }
 

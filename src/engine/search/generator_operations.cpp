@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "search/generator.hpp"
+#include "search/users.hpp"
 
 namespace ordeal {
 
@@ -13,6 +14,7 @@ std::optional<Event> Generator::draw_event(const Choice& choice, Event::Kind kin
   Event event{.kind = kind, .name = choice.name, .args = std::move(*args)};
   // Its real id comes when it is sent; until then this says that it makes something.
   if (event.is_operation() && !static_cast<const Operation&>(choice).calls.old_side.yields.empty()) event.id = 0;
+  if (event.is_operation()) event.user = choose_user(plan_.users, histories_.makers, event, dice_);
   return event;
 }
 

@@ -49,6 +49,12 @@ EventContext Histories::circumstances_of(const Choice& choice, const Event& even
     around.whole = history.origin == 0 ? mix(around.whole, history.last)
                                        : mix(mix(around.whole, history.origin), mix(history.once, history.twice));
   });
+  // What a stranger is refused says nothing of what the owner would get.
+  if (const Access access = makers.access_of(event); access != Access::own) {
+    around.arguments = {
+        mix(mix(around.name, static_cast<uint64_t>(access)), around.arguments.empty() ? 0 : around.arguments.front())};
+    around.whole = mix(around.arguments.front(), 0);
+  }
   return around;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/access.hpp"
 #include "plan/plan.hpp"
 #include "search/knowledge.hpp"
 
@@ -11,6 +12,8 @@ class Histories {
  public:
   EventContext circumstances_of(const Choice& choice, const Event& event) const;
   void note(const Choice& choice, const Event& event, const Experience& experience);
+
+  Makers makers;
 
  private:
   struct History {

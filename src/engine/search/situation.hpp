@@ -11,6 +11,7 @@ struct Offer {
   Json id;
   size_t index = 0;
   Json value;
+  User user = first_user;
 
   Json reference(bool with_kind) const {
     Json json = make_reference(id);
@@ -33,6 +34,8 @@ class Situation {
   virtual bool has_ended() const = 0;
   virtual bool holds(const Query& condition) const = 0;
   virtual std::vector<Json> picks(const Query& query) const = 0;
+  // Whether the condition holds of the thing, as old has last shown it.
+  virtual bool holds_of(const Offer& offer, const Query& condition) const = 0;
 };
 
 }  // namespace ordeal

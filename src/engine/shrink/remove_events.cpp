@@ -89,7 +89,7 @@ void remove_repeats(Gate& gate) {
   const Events& events = gate.events();
   const auto is_same = [](const Event& left, const Event& right) {
     return left.is_operation() && right.is_operation() && left.id.is_null() && left.name == right.name &&
-           same_value(left.args, right.args);
+           left.user == right.user && same_value(left.args, right.args);
   };
   std::vector<bool> calm(events.size());
   std::vector<bool> once(events.size());

@@ -82,6 +82,7 @@ std::optional<Event> as_operation(const Plan& plan, const Event& event, const Op
                                   std::span<const Event> earlier) {
   const Operation& own = *plan.find_operation(event.name);
   Event swapped = Event::operation(other.name, Json::object(), event.id);
+  swapped.user = event.user;
   for (const Schema::Property& argument : other.args->properties) {
     if (!argument.required) continue;
     const Schema& schema = argument.schema->resolved();

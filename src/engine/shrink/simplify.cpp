@@ -85,6 +85,21 @@ void simplify_slots(Gate& gate, const std::vector<Slot>& slots) {
   }
 }
 
+// Another user stays in a story only where the mismatch takes one.
+void simplify_users(Gate& gate) {
+  const auto offer_first_user_for = [&](const auto& is_chosen) {
+    Events candidate = gate.events();
+    for (size_t at = 0; at < candidate.size(); ++at) {
+      if (is_chosen(at)) candidate[at].user = first_user;
+    }
+    gate.offer(std::move(candidate));
+  };
+  offer_first_user_for([](size_t /*at*/) { return true; });
+  for (size_t one = 0; one < gate.events().size(); ++one) {
+    if (gate.events()[one].user != first_user) offer_first_user_for([&](size_t at) { return at == one; });
+  }
+}
+
 void shorten_waits(Gate& gate) {
   constexpr Duration shortest = std::chrono::milliseconds(10);
   for (size_t at = 0; at < gate.events().size(); ++at) {
@@ -114,6 +129,7 @@ Events with_simplest_arguments(const Plan& plan, Events events, bool numbers_too
 }
 
 void simplify_arguments(Gate& gate) {
+  simplify_users(gate);
   // Most values do not matter, and one replay can show that for all of them.
   for (const bool numbers_too : {true, false}) {
     Events candidate = with_simplest_arguments(gate.plan(), gate.events(), numbers_too);

@@ -51,7 +51,10 @@ bool audit(Context& context, const Trace& trace, const PlayOptions& how) {
   if (questions.is_empty()) return false;
   context.runner.say("asking old about noise", false);
   const size_t limits = context.book.limits_set();
-  const Story story = trace.playable_story();
+  Story story = trace.playable_story();
+  // What follows has no bearing on the questions, unless it is an upgrade, which decides how the sides start.
+  if (!needs_of(*context.plan, story.events).upgrade)
+    story.events.resize(std::min(questions.last_step, story.events.size()));
   if (!questions.uuids.empty()) find_constants(context, story, how, questions.uuids);
   if (questions.about_envelopes) {
     Study study(context, story, how);

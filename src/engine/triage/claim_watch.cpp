@@ -34,6 +34,7 @@ ClaimWatch::Questions ClaimWatch::take(const std::vector<NoiseClaim>& claims, co
       is_question = true;
       questions.about_rates |= claim.is_of_choice && role == Role::new_side;
     }
+    if (is_question) questions.last_step = std::max(questions.last_step, claim.step);
     if (is_question && claim.is_of_uuids) questions.uuids.push_back(claim);
     questions.about_envelopes |= is_question && !claim.is_of_uuids;
   }

@@ -17,6 +17,7 @@ class ClaimWatch {
     bool about_envelopes = false;
     bool about_rates = false;  // new makes some choice more often than old, which a few runs may not show
     std::vector<NoiseClaim> uuids;
+    size_t last_step = 0;  // of the story, that any of them is about
 
     bool is_empty() const { return !about_envelopes && uuids.empty(); }
   };

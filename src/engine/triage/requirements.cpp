@@ -165,6 +165,7 @@ class RequirementSearch {
   // On the things of the last event, or else on the latest of their kind. Empty if the story has none.
   std::optional<Event> event_for(const Operation& operation) const {
     Event event = Event::operation(operation.name);
+    event.user = events().back().user;
     for (const Schema::Property& argument : operation.args->properties) {
       if (!argument.required) continue;
       const Schema& schema = argument.schema->resolved();

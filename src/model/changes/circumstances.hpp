@@ -3,6 +3,7 @@
 #include <set>
 
 #include "changes/argument_limit.hpp"
+#include "core/access.hpp"
 #include "plan/plan.hpp"
 
 namespace ordeal {
@@ -33,6 +34,9 @@ class Circumstances {
   // For a change that means the same wherever it shows.
   static Circumstances of_faults_alone(const Plan& plan, const Story& story);
 
+  // From now on the last event must stand to its things as this.
+  void limit_to(Access access) { access_ = access; }
+
   // 0 if the story is not in them. Else how many times over, as with three drafts where the finding has one.
   size_t count_in(const StorySoFar& so_far) const;
   bool is_guessed() const { return is_guessed_; }
@@ -60,6 +64,7 @@ class Circumstances {
   std::vector<std::string> unless_;
   std::vector<std::string> started_faults_;
   std::vector<std::string> active_faults_;
+  std::optional<Access> access_;
   bool is_guessed_ = false;
 };
 

@@ -7,12 +7,21 @@
 namespace ordeal {
 namespace {
 
+bool lets_through(const Mismatch& mismatch) {
+  return mismatch.decisive && mismatch.observed_in() == Contract::outcome &&
+         is_success_kind(mismatch.signature.outcome_kinds().new_side);
+}
+
 Circumstances circumstances_in(const Plan& plan, Story story, const std::optional<Requirements>& requirements) {
   const Mismatch mismatch = mismatch_from_json(story.mismatch);
   story.events.resize(
       mismatch.is_from_start || mismatch.is_failed_start() ? 0 : std::min(mismatch.step, story.events.size()));
-  return change_in(story).speaks_for_itself() ? Circumstances::of_faults_alone(plan, story)
-                                              : Circumstances(plan, story, requirements);
+  Circumstances circumstances = change_in(story).speaks_for_itself() ? Circumstances::of_faults_alone(plan, story)
+                                                                     : Circumstances(plan, story, requirements);
+  // Shrinking leaves another user only where it takes one. And what an owner may now do, a stranger still may not.
+  const Access access = last_access(plan.setup, story.events);
+  if (access != Access::own || (!plan.users.empty() && lets_through(mismatch))) circumstances.limit_to(access);
+  return circumstances;
 }
 
 // A choice that the change needs is no data. Where drafts are left out, that word is what the missing item has.

@@ -1,5 +1,7 @@
 #include "core/bytes.hpp"
 
+#include <fmt/format.h>
+
 #include <boost/beast/core/detail/base64.hpp>
 #include <boost/url/encode.hpp>
 #include <boost/url/pct_string_view.hpp>
@@ -54,11 +56,19 @@ void append_utf8(std::string& text, char32_t character) {
   }
 }
 
-Json bytes_to_json(std::string_view bytes) {
-  if (is_utf8(bytes)) return std::string(bytes);
+std::string to_base64(std::string_view bytes) {
   std::string encoded(base64::encoded_size(bytes.size()), '\0');
   encoded.resize(base64::encode(encoded.data(), bytes.data(), bytes.size()));
-  return object_of("$base64", std::move(encoded));
+  return encoded;
+}
+
+Json bytes_to_json(std::string_view bytes) {
+  return is_utf8(bytes) ? Json(std::string(bytes)) : object_of("$base64", to_base64(bytes));
+}
+
+Json content_to_json(std::string_view bytes) {
+  if (bytes.size() <= most_shown_content) return bytes_to_json(bytes);
+  return fmt::format("<{} bytes, hash {:016x}>", bytes.size(), stable_hash(bytes));
 }
 
 std::string json_to_bytes(const Json& value) {
@@ -83,6 +93,12 @@ std::string to_lower(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
+}
+
+std::string to_upper(std::string_view text) {
+  std::string upper(text);
+  for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return upper;
 }
 
 std::string_view trim_blanks(std::string_view text) {

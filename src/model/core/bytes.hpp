@@ -16,13 +16,18 @@ void append_utf8(std::string& text, char32_t character);
 
 // A string, or {"$base64": …} for bytes that are not UTF-8.
 Json bytes_to_json(std::string_view bytes);
-// The reverse. Any other value gives its JSON text.
+// The same, but a large file's content is given as its size and hash.
+constexpr size_t most_shown_content = size_t{16} << 10U;
+Json content_to_json(std::string_view bytes);
+// The reverse of the first. Any other value gives its JSON text.
 std::string json_to_bytes(const Json& value);
 
+std::string to_base64(std::string_view bytes);
 std::string percent_encode(std::string_view text);
 // A `+` is a space. Text with a stray `%` is not encoded at all, and stays as it is.
 std::string percent_decode(std::string_view text);
 std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
 // Without spaces and tabs at its ends.
 std::string_view trim_blanks(std::string_view text);
 void replace_all(std::string& text, std::string_view from, std::string_view to);

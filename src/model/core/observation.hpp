@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,10 @@
 #include "core/path.hpp"
 
 namespace ordeal {
+
+struct Rule;
+// Rules that come with a value, because its source knows what it means: a database says which columns are ids.
+using SourceRules = std::shared_ptr<const std::vector<Rule>>;
 
 // The text that a parsed value came from, kept for `literal` rules.
 struct RawJson {
@@ -24,6 +29,7 @@ struct Reply {
   std::optional<RawJson> raw;  // its path starts at the value
   std::string explanation;     // of a failure, for the side's log
   std::vector<Json> requests;  // that an operation sent
+  SourceRules rules;
 
   static Reply failed(Failure failure, std::string explanation = {});
   // {"exit": N} alone, for a command whose output does not count.
@@ -36,6 +42,7 @@ struct Reply {
 struct Observation {
   Json value = Json::object();  // {outcome, state, effects}, or {interface}
   std::vector<RawJson> raw;
+  std::vector<std::pair<Path, SourceRules>> rules;  // with the probe that brought them
   // Not compared. They guide the search: the outcome before any view, and every call made on a link.
   Outcome outcome;
   std::vector<std::string> calls;  // the link, a newline, the route

@@ -20,6 +20,10 @@ Outcome Outcome::of_exit(int exit) { return {exit == 0, "exit " + std::to_string
 
 Outcome Outcome::of_failure(Failure failure) { return {false, failure_name(failure), failure}; }
 
+bool is_success_kind(const std::string& kind) {
+  return kind == "ok" || kind == "exit 0" || (kind.size() == 3 && kind[0] >= '1' && kind[0] <= '3');
+}
+
 bool is_written_as_failure(const Json& value) {
   return member_or_null(value, "failure").is_string() &&
          (value.size() == 1 ||

@@ -42,6 +42,9 @@ class Outcome {
   std::string kind_ = "ok";
 };
 
+// A stored result keeps only the kind of each outcome.
+bool is_success_kind(const std::string& kind);
+
 // Whether a value is written as a failure is: {"failure": WHY}, and then the status and headers if an HTTP reply got
 // that far. This is for values that no driver vouches for, such as an `expect` or what a `view` has made.
 bool is_written_as_failure(const Json& value);

@@ -99,6 +99,7 @@ Json event_to_json(const Event& event) {
     case Event::Kind::clear: json["clear"] = event.name.empty() ? Json(true) : Json(event.name); break;
     case Event::Kind::wait: json["wait"] = format_duration(event.wait); break;
   }
+  if (event.user != first_user) json["as"] = event.user ? Json(*event.user) : Json();
   if (!event.args.empty()) json["args"] = event.args;
   if (!event.expect.is_null()) json["expect"] = event.expect;
   return json;

@@ -14,6 +14,11 @@ namespace ordeal {
 // The version of every file that ordeal reads or stores.
 constexpr int format_version = 1;
 
+// The name of whoever performs an operation. Empty for the plan's first user; no value for nobody, who has no
+// credentials.
+using User = std::optional<std::string>;
+inline const User first_user = "";
+
 struct Event {
   enum class Kind { operation, fault, clear, wait };
 
@@ -23,6 +28,7 @@ struct Event {
   Json args = Json::object();
   Duration wait{};
   Json expect;
+  User user = first_user;
 
   static Event operation(std::string name, Json args = Json::object(), Json id = {});
   static Event fault(std::string name, Json args = Json::object());

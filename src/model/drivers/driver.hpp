@@ -9,6 +9,7 @@
 
 #include "core/duration.hpp"
 #include "core/observation.hpp"
+#include "core/story.hpp"
 
 namespace ordeal {
 
@@ -18,10 +19,22 @@ constexpr size_t max_reply_bytes = size_t{8} << 20U;
 // How a template's value is made safe for where it lands.
 enum class Escape { none, url, header, shell };
 
+using HeaderList = std::vector<std::pair<std::string, std::string>>;
+
+// An HTTP request as it is about to be sent.
+struct OutgoingRequest {
+  std::string method;
+  std::string target;
+  HeaderList headers;
+  std::string body;
+};
+
 // What a side's connections share during one story.
 struct ClientState {
   std::string host;  // "host:port"
   Json headers;
+  std::function<HeaderList(const OutgoingRequest&)> sign;  // gives the headers to add; may be empty
+  User user = first_user;                                  // for nobody, no header is sent that looks like a credential
   struct Cookie {
     std::string name;
     std::string value;

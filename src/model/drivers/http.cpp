@@ -61,7 +61,9 @@ class HttpCodec : public Codec {
 
  private:
   std::optional<Reply> to_reply(const std::optional<HttpMessage>& message) {
-    keep_alive_ = message && message->keep_alive && message->status != 101 && reader_.extra_bytes().empty();
+    // Servers such as uvicorn close the connection after a 500 without saying so, and the next request would race that.
+    keep_alive_ = message && message->keep_alive && message->status != 101 && message->status != 500 &&
+                  reader_.extra_bytes().empty();
     if (!reader_.error().empty()) {
       const std::string why = "bad HTTP reply: " + reader_.error();
       const HttpMessage* so_far = reader_.so_far();

@@ -1,6 +1,7 @@
 #include "drivers/http_call.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
@@ -9,8 +10,6 @@
 
 namespace ordeal {
 namespace {
-
-using HeaderList = std::vector<std::pair<std::string, std::string>>;
 
 std::string encode_form(const Json& fields) {
   if (!fields.is_object()) return to_plain_text(fields);
@@ -44,6 +43,11 @@ void set_header(HeaderList& headers, const std::string& name, const Json& value)
 void set_headers(HeaderList& headers, const Json& more) {
   if (!more.is_object()) return;
   for (const auto& [name, value] : more.items()) set_header(headers, name, value);
+}
+
+bool is_credential(const std::pair<std::string, std::string>& header) {
+  static const RE2 name("(?i)auth|cookie|session|api[-_]?key|token|secret|password");
+  return RE2::PartialMatch(header.first, name);
 }
 
 std::pair<std::string, std::string> request_line(const Json& send) {
@@ -103,6 +107,12 @@ HttpCall::HttpCall(const Json& send, ClientState& client) : client_(&client) {
   if (std::string cookies = cookies_for(client, path_); !cookies.empty()) headers.emplace_back("Cookie", cookies);
   set_headers(headers, client.headers);
   set_headers(headers, member_or_null(send, "headers"));
+  if (!client.user) {
+    std::erase_if(headers, is_credential);
+  } else if (client.sign) {
+    for (const auto& [name, value] : client.sign({method_, target, headers, body.value_or("")}))
+      set_header(headers, name, bytes_to_json(value));
+  }
 
   bytes_ = fmt::format("{} {} HTTP/1.1\r\n", method_, target);
   for (const auto& [name, value] : headers) bytes_.append(name).append(": ").append(value).append("\r\n");

@@ -12,7 +12,8 @@ FaultKind crash_fault() {
                 return Reply();
               },
           .clear = restart_after_fault,
-          .silences = true};
+          .silences = true,
+          .suits_worker = true};
 }
 
 }  // namespace ordeal

@@ -1,6 +1,9 @@
 #include "faults/kind.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "core/json_text.hpp"
 
 namespace ordeal {
 
@@ -18,6 +21,12 @@ std::string FaultSetting::problem_with(const Json& value) const {
     case Type::count:
       return need(value.is_number_integer() && value >= 0 && value <= 1'000'000'000, "a whole number, 0 or more");
     case Type::status: return need(value.is_number_integer() && value >= 200 && value <= 599, "an HTTP status");
+    case Type::sql_state: {
+      // Class 00 is success, which cannot be raised.
+      static const RE2 code("[0-9A-Z]{5}");
+      const std::string written = to_plain_text(value);
+      return need(RE2::FullMatch(written, code) && !written.starts_with("00"), R"(an SQLSTATE, such as "40001")");
+    }
     case Type::duration: return need(duration >= Duration::zero(), R"(a duration with a unit, such as "250ms")");
     case Type::signed_duration: return need(duration.has_value(), R"(a duration with a unit, such as "1h" or "-1h")");
     case Type::time: return need(parse_time(text).has_value(), "a time, such as 2024-03-03T10:00:00Z");

@@ -9,7 +9,7 @@ namespace ordeal {
 
 // One key that a kind of fault takes. The plan loader checks it, so a kind can read it without care.
 struct FaultSetting {
-  enum class Type { text, texts, bytes, flag, count, status, duration, signed_duration, time, hook };
+  enum class Type { text, texts, bytes, flag, count, status, sql_state, duration, signed_duration, time, hook };
 
   std::string key;
   Type type = Type::text;
@@ -41,6 +41,7 @@ struct FaultKind {
   bool on_disk = false;     // a story that has it runs with its services' file calls trapped, from the start
   bool interrupts = false;  // it strikes inside the next operation, at the call that its argument `at` counts to
   bool moves_clock = false;
+  bool suits_worker = false;  // `worker` can aim it at one of the side's workers
 
   bool is_instant() const { return clear == nullptr; }
 };

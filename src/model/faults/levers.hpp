@@ -11,12 +11,15 @@ namespace ordeal {
 // What happens to the calls on a link.
 struct LinkTrouble {
   enum class Request { deliver, swallow, reset, refuse };
-  enum class Answer { pass, swallow, corrupt, truncate };
+  enum class Answer { pass, swallow, close, corrupt, truncate };
 
   Request request = Request::deliver;
   Answer answer = Answer::pass;
   Duration delay{};
-  int status = 0;  // if not 0, it replaces the reply
+  int status = 0;         // if not 0, it replaces the reply
+  std::string sql_state;  // if not empty, the database raises this error in place of the statement
+
+  bool loses_reply() const { return answer == Answer::swallow || answer == Answer::close; }
 };
 
 // What happens to writes under a data folder.

@@ -16,7 +16,8 @@ FaultKind pause_fault() {
                 levers.resume_process();
                 return Reply();
               },
-          .silences = true};
+          .silences = true,
+          .suits_worker = true};
 }
 
 }  // namespace ordeal

@@ -8,7 +8,8 @@ FaultKind stop_fault() {
           .target = FaultKind::Target::process,
           .start = [](Levers& levers, const Json& /*settings*/) { return levers.stop_process(); },
           .clear = restart_after_fault,
-          .silences = true};
+          .silences = true,
+          .suits_worker = true};
 }
 
 }  // namespace ordeal

@@ -12,6 +12,7 @@
   KIND(refuse)                   \
   KIND(delay)                    \
   KIND(status)                   \
+  KIND(sql_error)                \
   KIND(corrupt)                  \
   KIND(truncate)                 \
   KIND(custom)                   \

@@ -57,6 +57,9 @@ std::optional<std::vector<Json>> follow_plain_path(const Json& input, const Path
 struct Query::Compiled {
   std::string text;
   std::optional<Path> plain_path;  // libjq takes 30 ms to compile even this
+  // Of `.a.b | REST`: only that part of the input need be handed to libjq, which then runs the rest.
+  Path leading_path;
+  std::string rest;
   // Once it has been given up, every later story would otherwise wait for it as long again.
   std::mutex mutex;
   std::string why_given_up;
@@ -77,19 +80,29 @@ std::optional<Query> Query::compile(const std::string& text, std::string& error)
   }
   const Helpers::Answer answer = jq_helpers().ask({compile_task + text});
   error = answer.end == Helpers::Answer::End::answered ? answer.text : "libjq cannot compile it: " + answer.text;
-  return error.empty() ? std::optional(query) : std::nullopt;
+  if (!error.empty()) return std::nullopt;
+  static const RE2 piped(R"(\s*((?:\.[A-Za-z_]\w*){2,})\s*\|([^=](?s:.*)))");
+  if (std::string path; RE2::FullMatch(text, piped, &path, &query.compiled_->rest))
+    query.compiled_->leading_path = PathPattern::parse(path).value().exact().value();
+  return query;
 }
 
 std::optional<std::vector<Json>> Query::run(const QueryInput& input) const {
-  static std::atomic<uint64_t> inputs = 0;
   if (compiled_->plain_path) return follow_plain_path(input.json(), *compiled_->plain_path);
+  if (compiled_->leading_path.empty()) return ask_libjq(text(), input);
+  const auto part = follow_plain_path(input.json(), compiled_->leading_path);
+  return part ? ask_libjq(compiled_->rest, QueryInput(part->front())) : std::nullopt;
+}
+
+std::optional<std::vector<Json>> Query::ask_libjq(const std::string& expression, const QueryInput& input) const {
+  static std::atomic<uint64_t> inputs = 0;
   if (const std::scoped_lock lock(compiled_->mutex); !compiled_->why_given_up.empty())
     throw MachineryError(compiled_->why_given_up);
   if (input.id_ == 0) {
     input.id_ = ++inputs;
     input.text_ = to_text(input.json());
   }
-  const Helpers::Answer answer = jq_helpers().ask({run_task + text(), input.text_, input.id_});
+  const Helpers::Answer answer = jq_helpers().ask({run_task + expression, input.text_, input.id_});
   // libjq aborts on some values, such as a date that is out of range, where it should raise an error.
   if (answer.end == Helpers::Answer::End::crashed) return std::nullopt;
   if (answer.end != Helpers::Answer::End::answered) {

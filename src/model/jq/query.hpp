@@ -41,6 +41,8 @@ class Query {
   const std::string& text() const;
 
  private:
+  std::optional<std::vector<Json>> ask_libjq(const std::string& expression, const QueryInput& input) const;
+
   struct Compiled;
   std::shared_ptr<Compiled> compiled_;
 };

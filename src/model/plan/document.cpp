@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/charset.hpp"
+#include "plan/merge_patch.hpp"
 #include "plan/syntax.hpp"
 
 namespace ordeal {
@@ -20,15 +21,9 @@ std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
   return read.bytes_left == 0 ? read.text : read.text + '\xFF';
 }
 
-std::string decode_text(std::string_view bytes) {
-  const bool wide = bytes.size() >= 2;
-  const bool big_endian = bytes.starts_with("\xFE\xFF") || (wide && bytes[0] == '\0');
-  const bool little_endian = bytes.starts_with("\xFF\xFE") || (wide && bytes[1] == '\0');
-  std::string text = big_endian || little_endian ? utf16_to_utf8(bytes, big_endian) : std::string(bytes);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  replace_all(text, "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
-  return text;
+void shift_span(JsonSpan& span, size_t by) {
+  for (size_t* place : {&span.begin, &span.end, &span.key_begin, &span.key_end}) *place += by;
+  for (JsonSpan& child : span.children) shift_span(child, by);
 }
 
 // The usual causes of a syntax error that its place does not show. A parser may notice one a line late.
@@ -44,6 +39,17 @@ std::string hint_for_syntax(std::string_view lines, bool is_yaml) {
 }
 
 }  // namespace
+
+std::string decode_text(std::string_view bytes) {
+  const bool wide = bytes.size() >= 2;
+  const bool big_endian = bytes.starts_with("\xFE\xFF") || (wide && bytes[0] == '\0');
+  const bool little_endian = bytes.starts_with("\xFF\xFE") || (wide && bytes[1] == '\0');
+  std::string text = big_endian || little_endian ? utf16_to_utf8(bytes, big_endian) : std::string(bytes);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  return text;
+}
 
 Document::Document(std::string file, std::string_view bytes) : file_(std::move(file)) {
   if (bytes.size() > max_document_bytes) {
@@ -65,6 +71,22 @@ Document::Document(std::string file, std::string_view bytes) : file_(std::move(f
   }
   find_duplicate_keys(span_);
   throw_if_bad();
+}
+
+void Document::extend(Document base) {
+  text_ += '\n';
+  base_files_[text_.size()] = base.file_;
+  for (const auto& [begin, file] : base.base_files_) base_files_[text_.size() + begin] = file;
+  shift_span(base.span_, text_.size());
+  text_ += base.text_;
+  std::ranges::move(base.warnings_, std::back_inserter(warnings_));
+
+  // What the whole lacks is said of this file.
+  base.span_.begin = span_.begin;
+  base.span_.end = span_.end;
+  merge_patch(base.value_, base.span_, value_, span_, NewObjects::stay_whole);
+  value_ = std::move(base.value_);
+  span_ = std::move(base.span_);
 }
 
 bool Document::is_yaml() const {
@@ -90,10 +112,13 @@ Diagnostic Document::placed(size_t begin, size_t end, std::string message, std::
   const size_t line_begin = start_of_line(begin);
   const size_t line_end = std::min(text.find('\n', begin), text.size());
   const std::string_view line = text.substr(line_begin, line_end - line_begin);
+  const auto after = base_files_.upper_bound(begin);
+  const auto [file_begin, file] =
+      after == base_files_.begin() ? std::pair<const size_t, std::string>(0, file_) : *std::prev(after);
   return {.message = std::move(message),
           .hint = std::move(hint),
-          .file = file_,
-          .line = 1 + static_cast<size_t>(std::ranges::count(text.substr(0, begin), '\n')),
+          .file = file,
+          .line = 1 + static_cast<size_t>(std::ranges::count(text.substr(file_begin, begin - file_begin), '\n')),
           .column = 1 + count_characters(text.substr(line_begin, begin - line_begin)),
           .width = count_characters(text.substr(begin, std::clamp(end, begin, line_end) - begin)),
           .source_line = std::string(line.substr(0, longest_quoted_line))};
@@ -104,6 +129,11 @@ bool Document::has_heard_enough() const { return diagnostics_.size() == most_dia
 void Document::complain(size_t begin, size_t end, std::string message, std::string hint) {
   if (has_heard_enough() || !said_.emplace(begin, message).second) return;
   diagnostics_.push_back(placed(begin, end, std::move(message), std::move(hint)));
+}
+
+void Document::complain(Diagnostic elsewhere) {
+  if (!has_heard_enough() && said_.emplace(elsewhere.line, elsewhere.file).second)
+    diagnostics_.push_back(std::move(elsewhere));
 }
 
 void Document::complain_of_syntax(size_t at, std::string message, std::string hint) {
@@ -120,7 +150,9 @@ void Document::warn(size_t begin, size_t end, std::string message, std::string h
 
 void Document::throw_if_bad() {
   if (diagnostics_.empty()) return;
-  std::ranges::stable_sort(diagnostics_, {}, [](const Diagnostic& one) { return std::pair(one.line, one.column); });
+  std::ranges::stable_sort(diagnostics_, {}, [&](const Diagnostic& one) {
+    return std::tuple(one.file != file_, one.file, one.line, one.column);
+  });
   throw BadInput(std::move(diagnostics_));
 }
 

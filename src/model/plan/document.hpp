@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@
 namespace ordeal {
 
 constexpr size_t max_document_bytes = size_t{32} << 20U;
+
+// The text of a file that a person saved as UTF-8 or UTF-16, without a byte order mark and with plain line ends.
+std::string decode_text(std::string_view bytes);
 
 // A file that a person wrote, as a value with the place of everything in it, and what is wrong with it so far.
 class Document {
@@ -22,6 +26,11 @@ class Document {
   const JsonSpan& span() const { return span_; }
   // What was read, but may not be what its writer meant.
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
+
+  // Makes it a merge patch over `base`. A complaint goes on naming the file that its value came from.
+  void extend(Document base);
+  // For a mistake in another file that this one names.
+  void complain(Diagnostic elsewhere);
 
   void warn(size_t begin, size_t end, std::string message, std::string hint);
   void complain(size_t begin, size_t end, std::string message, std::string hint = {});
@@ -39,7 +48,8 @@ class Document {
   size_t start_of_line(size_t at) const;
 
   std::string file_;
-  std::string text_;
+  std::string text_;                          // its own, and then those of the files that it extends
+  std::map<size_t, std::string> base_files_;  // by where each begins in the text
   Json value_;
   JsonSpan span_;
   std::vector<Diagnostic> diagnostics_;

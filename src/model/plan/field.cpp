@@ -7,29 +7,10 @@
 #include "core/bytes.hpp"
 #include "core/decimal.hpp"
 #include "core/story.hpp"
+#include "plan/merge_patch.hpp"
 
 namespace ordeal {
 namespace {
-
-void apply_patch(Json& value, JsonSpan& span, const Json& patch, const JsonSpan& patch_span) {
-  if (!patch.is_object() || !value.is_object()) {
-    value = patch.is_object() ? Json::object() : patch;
-    span = patch_span;
-    if (!patch.is_object()) return;
-    span.children.clear();
-  }
-  for (const JsonSpan& change : patch_span.children) {
-    const Json& new_value = *member(patch, change.key);
-    auto child = std::ranges::find(span.children, change.key, &JsonSpan::key);
-    if (new_value.is_null()) {
-      if (child != span.children.end()) span.children.erase(child);
-      value.erase(change.key);
-    } else {
-      apply_patch(value[change.key], child != span.children.end() ? *child : span.children.emplace_back(), new_value,
-                  change);
-    }
-  }
-}
 
 std::string hint_for_text(const Json& value) {
   return value.is_string() ? fmt::format("{} is text", to_text(std::string(first_characters(string_of(value), 20))))
@@ -169,7 +150,7 @@ void Field::complain_of_key(std::string message, std::string hint) const {
 Field Field::patched(const Field& patch, Storage& storage) const {
   if (!patch) return *this;
   storage = {json(), *span_};
-  apply_patch(storage.value, storage.span, patch.json(), *patch.span_);
+  merge_patch(storage.value, storage.span, patch.json(), *patch.span_, NewObjects::lose_nulls);
   return at(&storage.value, &storage.span);
 }
 

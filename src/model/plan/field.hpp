@@ -45,6 +45,7 @@ class Field {
   Duration duration(Duration fallback) const;
 
   void complain(std::string message, std::string hint = {}) const;
+  void complain(Diagnostic elsewhere) const { document_->complain(std::move(elsewhere)); }
   void warn(std::string message, std::string hint) const;
   void complain_of_key(std::string message, std::string hint = {}) const;
 

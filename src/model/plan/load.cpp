@@ -25,8 +25,12 @@ std::vector<std::string> yielded_kinds(const Field& operations) {
 void read_probes(PlanReading& reading, const Field& root) {
   Plan& plan = reading.plan;
   if (const Field probe = root["interface"]) plan.interface = read_probe(reading, probe, {"interface"});
-  for (const Field& probe : root["state"].members())
-    plan.probes.push_back(read_probe(reading, probe, {"state", probe.key()}));
+  for (const Field& probe : root["state"].members()) {
+    const Path at{"state", probe.key()};
+    if (std::ranges::count(plan.probes, at, &Probe::at) > 0)
+      probe.complain_of_key(fmt::format("`.state.{}` already holds what is behind that link", probe.key()));
+    plan.probes.push_back(read_probe(reading, probe, at));
+  }
   for (const Field& probe : root["effects"].members()) {
     plan.probes.push_back(read_probe(reading, probe, {"effects", probe.key()}));
     const auto link = std::ranges::find(plan.links, probe.key(), &Link::name);
@@ -35,6 +39,66 @@ void read_probes(PlanReading& reading, const Field& root) {
     }
   }
   add_stream_probes(reading, root);
+}
+
+void read_quiet(Plan& plan, const Field& root) {
+  const Field field = root["quiet"];
+  if (!field || !field.expect_keys({"until", "within"})) return;
+  if (auto until = read_query(field.require("until")))
+    plan.quiet = {std::move(*until), field["within"].duration(std::chrono::seconds(5))};
+}
+
+// These have their places in an observation, which nothing else may take.
+void check_reserved_names(const Plan& plan, const Field& root) {
+  const auto reserve = [](const Field& taken, std::string_view section) {
+    if (taken) taken.complain_of_key(fmt::format("ordeal writes `.{}.{}` itself", section, taken.key()));
+  };
+  for (const char* holder : {"state", "links"}) {
+    if (plan.quiet) reserve(root[holder][quiet_key], "state");
+  }
+  for (const char* holder : {"effects", "links"}) {
+    if (plan.has_workers()) reserve(root[holder][exited_workers_key], "effects");
+  }
+}
+
+void read_users(Plan& plan, const Field& field) {
+  for (const Field& user : field.items()) {
+    if (user.text("?").empty() || std::ranges::count(plan.users, user.text()) > 0)
+      user.complain("each user needs a name of its own");
+    plan.users.push_back(user.text());
+  }
+}
+
+// A service that is not told of its database would use the one that it knows, which may well be the user's own.
+void check_datastores_are_named(const PlanReading& reading, const Field& links) {
+  for (const Link& link : reading.plan.links) {
+    if (!link.has_backend_that(&Backend::is_datastore) || reading.templates.named_links.contains(link.name)) continue;
+    links[link.name].complain_of_key("nothing is told where this server is",
+                                     fmt::format("hand the service {{{{link.{}.url}}}} in its `env`", link.name));
+  }
+}
+
+// `chain` holds the files that have led here.
+void take_in_base(Document& document, const Surroundings& surroundings, std::vector<std::filesystem::path> chain) {
+  constexpr size_t longest_chain = 16;
+  const Field field = Field(document)["extends"];
+  if (!field) return;
+  chain.push_back(std::filesystem::path(document.file()).lexically_normal());
+  const std::filesystem::path file = chain.back().parent_path() / field.text();
+  document.throw_if_bad();
+  const auto bytes = surroundings.read_file(file);
+  if (!bytes) field.complain("cannot read " + file.string(), "it is relative to this file");
+  if (std::ranges::count(chain, file.lexically_normal()) > 0) field.complain("this file would extend itself");
+  if (chain.size() > longest_chain)
+    field.complain(fmt::format("at most {} files can extend each other", longest_chain));
+  document.throw_if_bad();
+
+  Document base(file, *bytes);
+  Field(base).members();
+  check_format_version(Field(base)["ordeal"]);
+  base.throw_if_bad();
+  take_in_base(base, surroundings, std::move(chain));
+  document.extend(std::move(base));
 }
 
 void read_story_settings(Plan& plan, const Field& field) {
@@ -92,6 +156,8 @@ void throw_if_bad_but_keep_secrets(Document& document, const Masks& secrets) {
 void note_what_plan_holds(PlanReading& reading, const Json& source) {
   Plan& plan = reading.plan;
   for (Link& link : plan.links) link.has_direct = reading.templates.direct_links.contains(link.name);
+  const auto has_tls = [](const Link& link) { return link.has_backend_that(&Backend::tls); };
+  plan.needs_certificates = reading.templates.names_certificates || std::ranges::any_of(plan.links, has_tls);
   for (const Role role : both_roles) plan.programs[role].port_names = reading.templates.port_names;
   for (const Json* text : {&source, &std::as_const(plan.vars)}) {
     visit_values(*text, [&](const Json& value) {
@@ -127,6 +193,15 @@ std::shared_ptr<const RE2> read_regex(const Field& field) {
   return nullptr;
 }
 
+std::pair<std::string, std::string> read_named_file(const PlanReading& reading, const Field& field) {
+  const std::string file = (std::filesystem::path(reading.plan.dir) / field.text()).lexically_normal();
+  auto bytes = reading.surroundings.read_file(file);
+  if (!bytes && field.setting().is_string())
+    field.complain("cannot read " + file,
+                   fmt::format("it must be a file of at most {} MiB", max_document_bytes >> 20U));
+  return {file, std::move(bytes).value_or("")};
+}
+
 std::vector<std::string> keys_of(const Field& field) {
   std::vector<std::string> keys;
   for (const Field& entry : field.members()) keys.push_back(entry.key());
@@ -135,6 +210,7 @@ std::vector<std::string> keys_of(const Field& field) {
 
 std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& surroundings,
                                       const Overrides& overrides) {
+  take_in_base(document, surroundings, {});
   auto loaded = std::make_shared<Plan>();
   Plan& plan = *loaded;
   PlanReading reading{plan, surroundings};
@@ -144,9 +220,9 @@ std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& su
     root["events"].complain_of_key("this is a story, and a plan is needed here");
     document.throw_if_bad();
   }
-  if (!root.expect_keys({"$schema", "ordeal",  "name",    "vars",   "worlds",     "service", "old",
-                         "new",     "links",   "types",   "setup",  "operations", "faults",  "interface",
-                         "state",   "effects", "compare", "accept", "story",      "cover",   "performance"})) {
+  if (!root.expect_keys({"$schema", "ordeal", "name",  "vars",       "worlds",      "service",   "old",   "new",
+                         "links",   "types",  "setup", "operations", "faults",      "interface", "state", "effects",
+                         "compare", "accept", "story", "cover",      "performance", "extends",   "users", "quiet"})) {
     document.throw_if_bad();
   }
   check_format_version(root["ordeal"]);
@@ -159,7 +235,7 @@ std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& su
   read_vars(reading, root, overrides);
   plan.name = root["name"].text(std::filesystem::path(plan.file).stem());
 
-  for (const Field& link : root["links"].members()) plan.links.push_back(read_link(reading, link));
+  for (const Field& link : root["links"].members()) read_link(reading, link);
   read_sides(reading, root);
   read_types(reading, root["types"]);
   for (const Field& operation : root.require("operations").members()) {
@@ -170,6 +246,10 @@ std::shared_ptr<const Plan> load_plan(Document& document, const Surroundings& su
   for (const Field& fault : root["faults"].members()) plan.faults.push_back(read_fault(reading, fault));
   measure_types(reading, root["types"]);
   read_probes(reading, root);
+  read_quiet(plan, root);
+  check_reserved_names(plan, root);
+  check_datastores_are_named(reading, root["links"]);
+  read_users(plan, root["users"]);
   read_setup(reading, root["setup"]);
   plan.rules = read_rules(root["compare"], &plan);
   plan.accept = read_accept_rules(root["accept"], plan);

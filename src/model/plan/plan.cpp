@@ -4,23 +4,6 @@
 
 namespace ordeal {
 
-bool Poll::is_met_by(const Reply& reply) const {
-  return until ? until->holds(QueryInput(object_of("outcome", reply.value))) : reply.outcome.is_success();
-}
-
-std::vector<const Template*> Program::start_templates() const {
-  std::vector<const Template*> parts{&env};
-  for (const auto* part : {&run, &address, &cwd, &prepare}) {
-    if (*part) parts.push_back(&**part);
-  }
-  for (const StartFile& file : files) parts.insert(parts.end(), {&file.path, &file.content});
-  return parts;
-}
-
-bool Program::start_reads(Template::Hole::Source source) const {
-  return std::ranges::any_of(start_templates(), [&](const Template* part) { return part->reads(source); });
-}
-
 bool Fault::is_replaced_by(const Fault& later) const {
   return kind->target == FaultKind::Target::link && later.kind->target == FaultKind::Target::link &&
          std::ranges::all_of(links, [&](const std::string& link) { return std::ranges::count(later.links, link) > 0; });
@@ -50,18 +33,27 @@ Json Plan::vars_for(const Story& story) const {
 
 bool Plan::needs_one_job() const {
   return programs.old_side.address || programs.new_side.address ||
-         std::ranges::any_of(links, [](const Link& link) { return link.to.has_value(); });
+         std::ranges::any_of(links, [](const Link& link) { return link.has_backend_that(&Backend::to); });
 }
 
 bool Plan::has_clock() const {
+  const auto has_one = [](const Backend& backend) { return backend.program && backend.program->has_clock; };
   return programs.old_side.has_clock || programs.new_side.has_clock ||
-         std::ranges::any_of(links, [](const Link& link) { return link.program && link.program->has_clock; });
+         std::ranges::any_of(links, [&](const Link& link) { return link.has_backend_that(has_one); });
 }
+
+bool Plan::has_datastore() const {
+  return std::ranges::any_of(links, [](const Link& link) { return link.has_backend_that(&Backend::is_datastore); });
+}
+
+bool Plan::has_workers() const { return !programs.old_side.workers.empty() || !programs.new_side.workers.empty(); }
 
 std::vector<const Program*> Plan::programs_in(const Story& story) const {
   std::vector all{&programs[story.program_for(Role::old_side)], &programs[story.program_for(Role::new_side)]};
   for (const Link& link : links) {
-    if (link.program) all.push_back(&*link.program);
+    for (const Role role : both_roles) {
+      if (const auto& program = link.backends[story.program_for(role)].program) all.push_back(&*program);
+    }
   }
   return all;
 }

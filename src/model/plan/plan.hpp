@@ -7,80 +7,12 @@
 #include "core/story.hpp"
 #include "documents/format.hpp"
 #include "faults/kind.hpp"
+#include "plan/link.hpp"
 #include "plan/rule.hpp"
 #include "plan/schema.hpp"
 #include "plan/template.hpp"
 
 namespace ordeal {
-
-// {send} or {run}.
-struct Hook {
-  std::optional<Template> send;
-  std::optional<Template> run;
-};
-
-// Asks again and again until the reply satisfies `until`, or without one, is a success.
-struct Poll {
-  Template send;
-  std::optional<Query> until;
-  Duration within{};
-
-  bool is_met_by(const Reply& reply) const;
-};
-
-struct StartFile {
-  Template path;
-  Template content;  // or, with `copy`, the file or folder to copy
-  bool copy = false;
-  bool templated = false;  // it has a template in it, or comes from a `template` file
-};
-
-// How to run a side, or a real dependency.
-struct Program {
-  const Driver* driver = nullptr;
-  std::optional<Template> run;
-  std::optional<Template> address;
-  Template env;
-  std::optional<Template> cwd;
-  std::vector<StartFile> files;
-  std::optional<Template> prepare;
-  std::optional<Poll> ready_poll;
-  std::shared_ptr<const re2::RE2> ready_log;
-  Duration ready_within{};
-  Duration timeout{};
-  Template headers;
-  std::optional<Hook> wipe;
-  std::set<std::string> port_names;
-  bool tmpfs = true;
-  bool virtual_time = false;
-  bool has_clock = false;  // ordeal sets its time of day: for `virtual_time`, or a fault that moves it
-  bool seed_random = false;
-
-  bool needs_shim() const { return has_clock || seed_random; }
-  std::vector<const Template*> start_templates() const;
-  // Whether the way it starts depends on such a template.
-  bool start_reads(Template::Hole::Source source) const;
-  bool starts_by_seed() const { return seed_random || start_reads(Template::Hole::Source::seed); }
-};
-
-struct Link {
-  enum class Protocol { http, resp, tcp };
-  enum class Record { nothing, delivered, attempts };
-  struct StubRoute {
-    std::string route;
-    Template reply;
-  };
-
-  std::string name;
-  Protocol protocol = Protocol::http;
-  std::vector<StubRoute> stub;
-  std::optional<Program> program;
-  std::optional<Template> to;
-  Record record = Record::delivered;
-  std::vector<std::string> except;
-  Duration settle{};
-  bool has_direct = false;  // a template names its `.direct` address
-};
 
 // What operations and faults share: how the generator may choose them.
 struct Choice {
@@ -119,21 +51,23 @@ struct Operation : Choice {
 struct Fault : Choice {
   const FaultKind* kind = nullptr;
   std::vector<std::string> links;
+  std::string worker;  // if not empty, it hits that worker alone
   Template settings;
   PerSide<std::map<std::string, Hook, std::less<>>> hooks;
 
-  bool silences_side() const { return kind->silences && links.empty(); }
+  bool silences_side() const { return kind->silences && links.empty() && worker.empty(); }
   // Whether starting `later` ends this one: both are link faults, and it takes over all of this one's links.
   bool is_replaced_by(const Fault& later) const;
 };
 
 struct ProbeSource {
-  enum class Kind { send, run, file, tree, tail, keyspace, stream };
+  enum class Kind { send, run, file, tree, tail, keyspace, stream, sqlite, datastore };
 
   Kind kind = Kind::send;
   Template what;
   std::string stream;
-  std::optional<Format> format;  // the value is then a message, whose body is the file or the output
+  std::vector<std::string> except;  // tables
+  std::optional<Format> format;     // the value is then a message, whose body is the file or the output
   std::optional<Query> view;
 };
 
@@ -144,6 +78,17 @@ struct Probe {
   std::optional<Format> named_format;  // by the ending of its file's name, where the value is just the text
 
   std::string label() const { return format_path(at).substr(1); }
+};
+
+// `.state.quiet` is there, and false, after an event at which `quiet` never held.
+constexpr const char* quiet_key = "quiet";
+// `.effects.exited_workers` lists those that have failed by themselves.
+constexpr const char* exited_workers_key = "exited_workers";
+
+// What a side shows once its background work is over.
+struct Quiet {
+  Query until;
+  Duration within{};
 };
 
 struct Budget {
@@ -166,11 +111,13 @@ struct Plan {
 
   PerSide<Program> programs;
   std::vector<Link> links;
+  std::vector<std::string> users;
   Events setup;
   std::vector<Operation> operations;
   std::vector<Fault> faults;
   std::optional<Probe> interface;
   std::vector<Probe> probes;  // state, then effects
+  std::optional<Quiet> quiet;
   Rules rules;
   std::vector<AcceptRule> accept;
 
@@ -182,9 +129,10 @@ struct Plan {
   std::optional<Budget> performance;
 
   Masks secrets;
-  std::set<std::string> words;  // every piece of text in the plan: none of them is random
-  std::set<std::string> uuids;  // those inside that text, in lower case
-  bool has_conditions = false;  // some `when`, `pick` or `until` reads old's observation
+  std::set<std::string> words;      // every piece of text in the plan: none of them is random
+  std::set<std::string> uuids;      // those inside that text, in lower case
+  bool needs_certificates = false;  // for a link with `tls`, or a template that names one
+  bool has_conditions = false;      // some `when`, `pick` or `until` reads old's observation
 
   const Operation* find_operation(const std::string& name) const;
   const Fault* find_fault(const std::string& name) const;
@@ -195,6 +143,9 @@ struct Plan {
   bool needs_one_job() const;
   // Whether a story's `now` means anything.
   bool has_clock() const;
+  bool has_workers() const;
+  // Such a server's start and its migrations are paid again with any fresh process.
+  bool has_datastore() const;
   // Those of its two sides, then those of the links.
   std::vector<const Program*> programs_in(const Story& story) const;
   // Whether both of the story's programs have a `wipe`, and start alike whatever the seed is.

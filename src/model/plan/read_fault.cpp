@@ -29,6 +29,7 @@ void check_fault_setting(const Field& field, const FaultSetting& setting) {
 void read_fault_target(const PlanReading& reading, const Field& field, Fault& fault) {
   const Plan& plan = reading.plan;
   const FaultKind& kind = *fault.kind;
+  const auto lacks_process = [](const Backend& backend) { return !backend.program; };
   for (const Field& name :
        (kind.target == FaultKind::Target::link ? field.require("link") : field["link"]).one_or_many()) {
     const auto link = std::ranges::find(plan.links, name.name_among(reading.templates.links, "link"), &Link::name);
@@ -38,10 +39,12 @@ void read_fault_target(const PlanReading& reading, const Field& field, Fault& fa
       name.complain("an upgrade is of the side, not of a link");
     } else if (kind.interrupts) {
       name.complain(fmt::format("`{}` is of the side, not of a link", kind.name));
-    } else if (kind.target == FaultKind::Target::process && !link->program) {
+    } else if (kind.target == FaultKind::Target::process && link->has_backend_that(lacks_process)) {
       name.complain(fmt::format("`{}` needs a process, and the link `{}` has no `run`", kind.name, link->name));
     } else if (kind.name == "status" && link->protocol != Link::Protocol::http) {
       name.complain("`status` needs an HTTP link");
+    } else if (kind.name == "sql_error" && link->protocol != Link::Protocol::postgres) {
+      name.complain("`sql_error` needs a `postgres` link");
     }
   }
   if (field["link"].json().is_array() && field["link"].json().empty()) field["link"].complain("name a link");
@@ -51,10 +54,24 @@ void read_fault_target(const PlanReading& reading, const Field& field, Fault& fa
   }
 }
 
+void read_fault_worker(const Plan& plan, const Field& field, Fault& fault) {
+  const Field name = field["worker"];
+  if (!name) return;
+  if (field["link"]) name.complain_of_key("`link` and `worker` cannot go together");
+  for (const Role role : both_roles) {
+    std::vector<std::string> names;
+    std::ranges::transform(plan.programs[role].workers, std::back_inserter(names), &Worker::name);
+    fault.worker = name.name_among(names, fmt::format("worker of {}", role_name(role)));
+  }
+}
+
 void give_clocks(Plan& plan, const Fault& fault) {
   if (fault.links.empty()) plan.programs.old_side.has_clock = plan.programs.new_side.has_clock = true;
   for (Link& link : plan.links) {
-    if (link.program && std::ranges::count(fault.links, link.name) > 0) link.program->has_clock = true;
+    for (const Role role : both_roles) {
+      auto& program = link.backends[role].program;
+      if (program && std::ranges::count(fault.links, link.name) > 0) program->has_clock = true;
+    }
   }
 }
 
@@ -84,6 +101,10 @@ Fault read_fault(PlanReading& reading, const Field& field) {
 
   const std::vector<std::string> args = keys_of(field["args"]);
   std::vector<std::string> keys{"kind", "link", "args", "weight", "when"};
+  if (fault.kind->suits_worker) {
+    keys.emplace_back("worker");
+    read_fault_worker(reading.plan, field, fault);
+  }
   std::vector<std::string> hook_keys;
   std::vector<Template::Text> setting_keys;
   std::vector<Template> setting_values;

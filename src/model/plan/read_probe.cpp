@@ -6,7 +6,7 @@ namespace ordeal {
 namespace {
 
 // In the order of ProbeSource::Kind.
-const std::vector<std::string> probe_kinds{"send", "run", "file", "tree", "tail", "keyspace", "stream"};
+const std::vector<std::string> probe_kinds{"send", "run", "file", "tree", "tail", "keyspace", "stream", "sqlite"};
 // What a message has to arrive on the slower side, unless the plan says otherwise.
 constexpr Duration usual_stream_settle = std::chrono::milliseconds(500);
 
@@ -43,6 +43,13 @@ std::optional<Format> read_format(const Field& field, const ProbeSource& source)
   if (source.kind != ProbeSource::Kind::file && source.kind != ProbeSource::Kind::run)
     field.complain_of_key("`format` is for a `file` or `run` probe", "a reply's `content-type` says its format");
   return format;
+}
+
+std::vector<std::string> read_left_out_tables(const Field& field, const ProbeSource& source) {
+  if (field && source.kind != ProbeSource::Kind::sqlite) field.complain_of_key("`except` is for a `sqlite` probe");
+  std::vector<std::string> tables;
+  for (const Field& table : field.one_or_many()) tables.push_back(table.text());
+  return tables;
 }
 
 bool opens_stream(const Field& operation) {
@@ -87,6 +94,7 @@ Probe read_probe(PlanReading& reading, const Field& field, Path at) {
   std::vector<std::string> keys = probe_kinds;
   keys.emplace_back("view");
   keys.emplace_back("format");
+  keys.emplace_back("except");
   std::vector<std::string> side_keys = keys;
   std::erase(side_keys, "stream");
   keys.insert(keys.end(), {"settle", "old", "new"});
@@ -103,6 +111,7 @@ Probe read_probe(PlanReading& reading, const Field& field, Path at) {
     const Field view = own["view"] ? own["view"] : field["view"];
     if (source && !view.json().is_null()) source->view = read_query(view);
     if (source) source->format = read_format(own["format"] ? own["format"] : field["format"], *source);
+    if (source) source->except = read_left_out_tables(own["except"] ? own["except"] : field["except"], *source);
     if (source && role == Role::old_side && holder["file"].json().is_string() && !source->view && !source->format)
       probe.named_format = format_of_file(string_of(holder["file"].json()));
   }

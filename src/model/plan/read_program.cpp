@@ -3,16 +3,13 @@
 
 #include <filesystem>
 
+#include "plan/env_file.hpp"
 #include "plan/readers.hpp"
 
 namespace ordeal {
 namespace {
 
 using namespace std::chrono_literals;
-
-const std::vector<std::string> program_keys{"driver", "run",     "address",      "env",        "cwd",
-                                            "files",  "prepare", "ready",        "timeout",    "headers",
-                                            "wipe",   "tmpfs",   "virtual_time", "seed_random"};
 
 StartFile read_start_file(PlanReading& reading, const Field& field) {
   StartFile file{.path = reading.templates.read_text(field.key(), field, {})};
@@ -55,7 +52,74 @@ void read_readiness(PlanReading& reading, const Field& field, Program& program) 
   }
 }
 
-// The keys of `field` have been checked.
+Template read_environment(PlanReading& reading, const Field& field) {
+  for (const Field& variable : field.members()) {
+    if (variable.json().is_structured()) variable.complain("an environment variable is text");
+  }
+  return reading.templates.read(field, {});
+}
+
+void read_environment_file(PlanReading& reading, const Field& field, Program& program) {
+  const auto [file, bytes] = read_named_file(reading, field);
+  EnvFile read = read_env_file(file, bytes);
+  if (read.mistake) field.complain(std::move(*read.mistake));
+  program.env_from_file = std::move(read.variables);
+  for (const auto& [name, value] : program.env_from_file) reading.plan.words.insert(value);
+}
+
+std::optional<Wipe> read_wipe(PlanReading& reading, const Field& field, const Program& program) {
+  if (!field) return std::nullopt;
+  if (!field.json().is_object()) {
+    if (!field.flag()) return std::nullopt;
+    if (program.address)
+      field.complain("a server at an `address` is never started afresh, so it needs `send` or `run` here");
+    return Wipe();
+  }
+  Wipe wipe{read_hook(reading, field, program.driver, {}, {"allow"})};
+  for (const Field& code : field["allow"].one_or_many()) wipe.allowed.emplace_back(code.count(0));
+  return wipe;
+}
+
+Worker read_worker(PlanReading& reading, const Field& field) {
+  Worker worker{.name = field.key()};
+  if (!field.expect_keys({"run", "env", "cwd"})) return worker;
+  if (const Field run = field.require("run")) worker.run = reading.templates.read_command(run);
+  worker.env = read_environment(reading, field["env"]);
+  if (field["cwd"]) worker.cwd = reading.templates.read(field["cwd"], {});
+  return worker;
+}
+
+Signing read_signing(PlanReading& reading, const Field& field) {
+  Signing signing;
+  const std::string how = field.expect_keys({"aws", "run"}) ? field.exactly_one_of({"aws", "run"}) : "";
+  if (how == "run") signing.run = reading.templates.read_command(field["run"]);
+  if (how == "aws" && field["aws"].expect_keys({"key", "secret", "region", "service", "token"})) {
+    for (const char* key : {"key", "secret", "region", "service"}) field["aws"].require(key);
+    signing.aws = reading.templates.read(field["aws"], {});
+  }
+  return signing;
+}
+
+// What a side has, and the program of a link has not.
+void read_side_keys(PlanReading& reading, const Field& field, Program& program) {
+  for (const Field& worker : field["workers"].members()) program.workers.push_back(read_worker(reading, worker));
+  if (program.address && !program.workers.empty()) field["workers"].complain_of_key("`workers` needs `run`");
+  program.tls = field["tls"].flag();
+  if (field["sign"]) program.signing = read_signing(reading, field["sign"]);
+  if (program.driver == nullptr || program.driver->name == "http") return;
+  if (program.tls) field["tls"].complain_of_key("`tls` is for the http driver");
+  if (program.signing) field["sign"].complain_of_key("`sign` is for the http driver");
+}
+
+}  // namespace
+
+const std::vector<std::string>& program_keys() {
+  static const std::vector<std::string> keys{"driver", "run",     "env",          "env_file",   "cwd",
+                                             "files",  "prepare", "ready",        "timeout",    "headers",
+                                             "wipe",   "tmpfs",   "virtual_time", "seed_random"};
+  return keys;
+}
+
 Program read_program(PlanReading& reading, const Field& field, const std::string& default_driver) {
   TemplateReader& templates = reading.templates;
   Program program;
@@ -65,15 +129,14 @@ Program read_program(PlanReading& reading, const Field& field, const std::string
   if (field["run"]) program.run = templates.read_command(field["run"]);
   if (const Field address = field["address"]) {
     program.address = templates.read(address, {});
-    if (!field["wipe"]) address.complain_of_key("`address` needs `wipe`, which stands for a fresh start");
+    if (!field["wipe"] || field["wipe"].json() == false)
+      address.complain_of_key("`address` needs `wipe`, which stands for a fresh start");
     if (program.driver != nullptr && program.driver->transport != Driver::Transport::socket) {
       address.complain_of_key(fmt::format("the {} driver needs `run`", program.driver->name));
     }
   }
-  for (const Field& variable : field["env"].members()) {
-    if (variable.json().is_structured()) variable.complain("an environment variable is text");
-  }
-  program.env = templates.read(field["env"], {});
+  if (field["env_file"]) read_environment_file(reading, field["env_file"], program);
+  program.env = read_environment(reading, field["env"]);
   if (field["cwd"]) program.cwd = templates.read(field["cwd"], {});
   for (const Field& file : field["files"].members()) program.files.push_back(read_start_file(reading, file));
   if (field["prepare"]) program.prepare = templates.read_command(field["prepare"]);
@@ -88,35 +151,15 @@ Program read_program(PlanReading& reading, const Field& field, const std::string
   }
   field["headers"].members();
   program.headers = templates.read(field["headers"], {.escape = Escape::header});
-  if (field["wipe"]) program.wipe = read_hook(reading, field["wipe"], program.driver);
+  program.wipe = read_wipe(reading, field["wipe"], program);
   return program;
 }
 
-void read_stub(PlanReading& reading, const Field& field, Link& link) {
-  if (link.protocol != Link::Protocol::http) field.complain_of_key("a stub speaks HTTP only", "use `run` or `to`");
-  for (const Field& route : field.members()) {
-    if (route.key() != "*" && route.key().find('/') == std::string::npos && !route.key().ends_with(" *")) {
-      route.complain_of_key(R"(a route is "METHOD /path", "/path" or "*")");
-    }
-    route.expect_keys({"status", "headers", "body"});
-    route["headers"].members();
-    const Json& status = route["status"].json();
-    static const RE2 status_text(R"((?s)\s*[2-5]\d\d(\D.*)?|.*\{\{.*)");
-    if (status.is_string() ? !RE2::FullMatch(string_of(status), status_text) : route["status"].count(200, 200) > 599)
-      route["status"].complain("no such HTTP status");
-    link.stub.push_back({route.key(), reading.templates.read(route, {})});
-  }
-  // The most specific route answers, wherever it stands.
-  std::ranges::stable_sort(link.stub, {}, [](const Link::StubRoute& one) {
-    return std::pair(one.route.find_first_of("*{") != std::string::npos, -std::ssize(one.route));
-  });
-}
-
-}  // namespace
-
-Hook read_hook(PlanReading& reading, const Field& field, const Driver* driver, const std::vector<std::string>& args) {
+Hook read_hook(PlanReading& reading, const Field& field, const Driver* driver, const std::vector<std::string>& args,
+               std::vector<std::string> other_keys) {
   Hook hook;
-  const std::string how = field.expect_keys({"send", "run"}) ? field.exactly_one_of({"send", "run"}) : "";
+  other_keys.insert(other_keys.begin(), {"send", "run"});
+  const std::string how = field.expect_keys(other_keys) ? field.exactly_one_of({"send", "run"}) : "";
   if (how == "send") hook.send = reading.templates.read_send(field["send"], driver, args);
   if (how == "run") hook.run = reading.templates.read_command(field["run"], args);
   return hook;
@@ -130,6 +173,8 @@ Poll read_poll(PlanReading& reading, const Field& field, const Driver* driver, D
 }
 
 void read_sides(PlanReading& reading, const Field& root) {
+  std::vector<std::string> keys = program_keys();
+  keys.insert(keys.end(), {"address", "workers", "tls", "sign"});
   for (const Role role : both_roles) {
     const Field own = root[role_name(role)];
     if (!root["service"] && !own) {
@@ -138,40 +183,9 @@ void read_sides(PlanReading& reading, const Field& root) {
     }
     Field::Storage storage;
     const Field merged = root["service"].patched(own, storage);
-    if (merged.expect_keys(program_keys)) reading.plan.programs[role] = read_program(reading, merged, "");
+    if (!merged.expect_keys(keys)) continue;
+    read_side_keys(reading, merged, reading.plan.programs[role] = read_program(reading, merged, ""));
   }
-}
-
-Link read_link(PlanReading& reading, const Field& field) {
-  Link link{.name = field.key()};
-  std::vector<std::string> keys{"stub", "to", "protocol", "record", "except", "settle"};
-  std::ranges::copy_if(program_keys, std::back_inserter(keys),
-                       [&](const std::string& key) { return key != "address" && (field["run"] || key == "run"); });
-  if (!field.expect_keys(keys)) return link;
-  const std::string protocol =
-      field["protocol"] ? field["protocol"].name_among({"http", "resp", "tcp"}, "protocol") : "http";
-  if (protocol == "resp") link.protocol = Link::Protocol::resp;
-  if (protocol == "tcp") link.protocol = Link::Protocol::tcp;
-
-  const std::string how = field.exactly_one_of({"stub", "run", "to"});
-  if (how == "stub") read_stub(reading, field["stub"], link);
-  if (how == "to") link.to = reading.templates.read(field["to"], {});
-  if (how == "run") {
-    // A dependency's named ports are its own.
-    const std::set<std::string> earlier = std::exchange(reading.templates.port_names, {});
-    link.program = read_program(reading, field, protocol.empty() ? "tcp" : protocol);
-    link.program->port_names = std::exchange(reading.templates.port_names, earlier);
-  }
-
-  if (field["record"].json().is_string()) {
-    field["record"].name_among({"attempts"}, "way to record");
-    link.record = Link::Record::attempts;
-  } else if (!field["record"].flag(link.protocol != Link::Protocol::tcp)) {
-    link.record = Link::Record::nothing;
-  }
-  for (const Field& route : field["except"].one_or_many()) link.except.push_back(route.text());
-  link.settle = field["settle"].duration({});
-  return link;
 }
 
 }  // namespace ordeal

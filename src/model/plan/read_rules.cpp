@@ -27,7 +27,9 @@ void check_rule_path(const Field& field, const PathPattern& pattern, const Plan&
   for (const Probe& probe : plan.probes) {
     if (probe.at.front() == PathStep(root)) names.push_back(std::get<std::string>(probe.at.back()));
   }
+  if (root == "state" && plan.quiet) names.emplace_back(quiet_key);
   if (root == "effects") {
+    if (plan.has_workers()) names.emplace_back(exited_workers_key);
     names.emplace_back("events");
     for (const Link& link : plan.links) names.push_back(link.name);
   }

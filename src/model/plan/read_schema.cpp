@@ -139,6 +139,7 @@ void read_described(PlanReading& reading, const Field& field, Schema& schema) {
     schema.kind = Schema::Kind::from;
     schema.name = field["from"].name_among(reading.templates.kinds, "kind (no operation yields it)");
     if (field["or"]) schema.inner = read_schema(reading, field["or"]);
+    schema.where = read_query(field["where"]);
   } else if (field["pick"]) {
     schema.kind = Schema::Kind::pick;
     schema.pick = read_query(field["pick"]);
@@ -200,12 +201,15 @@ void fill_schema(PlanReading& reading, const Field& field, Schema& schema) {
                        "description",
                        "from",
                        "or",
+                       "where",
                        "pick",
                        "optional"});
     schema.examples = read_literals(reading, field["examples"]);
     schema.optional = field["optional"].flag();
     read_described(reading, field, schema);
-    if (field["or"] && !field["from"]) field["or"].complain_of_key("`or` goes with `from`");
+    for (const char* key : {"or", "where"}) {
+      if (field[key] && !field["from"]) field[key].complain_of_key(fmt::format("`{}` goes with `from`", key));
+    }
   } else if (field) {
     field.complain("expected a schema, a list of values or a type's name");
   }

@@ -49,9 +49,20 @@ void check_argument_names(const Field& event, const Choice& choice) {
   }
 }
 
+User read_user(const Field& field, const Plan& plan) {
+  if (!field) return first_user;
+  if (field.json().is_null()) return std::nullopt;
+  if (plan.users.empty()) {
+    field.complain("the plan has no `users`");
+    return first_user;
+  }
+  const std::string name = field.name_among(plan.users, "user");
+  return name == plan.users.front() ? first_user : name;
+}
+
 Event read_event(const Field& field, const Plan& plan) {
   Event event;
-  if (!field.expect_keys({"id", "op", "fault", "clear", "wait", "args", "expect"})) return event;
+  if (!field.expect_keys({"id", "op", "fault", "clear", "wait", "as", "args", "expect"})) return event;
   const std::string kind = field.exactly_one_of({"op", "fault", "clear", "wait"});
   if (kind == "op") {
     event = Event::operation(read_choice_name(field[kind], plan.operations, "operation"));
@@ -62,6 +73,8 @@ Event read_event(const Field& field, const Plan& plan) {
   } else if (kind == "wait") {
     event = Event::pause_for(field[kind].duration({}));
   }
+  if (field["as"] && !event.is_operation()) field["as"].complain_of_key("only an operation is done by a user");
+  event.user = read_user(field["as"], plan);
   event.id = whole_if_exact(field["id"].json());
   if (field["id"] && !is_event_id(event.id)) field["id"].complain("an id is a whole number or text");
   for (const Field& argument : field["args"].members()) check_references(argument);
@@ -132,8 +145,8 @@ Events read_events(const Field& field, const Plan& plan) {
 
 PlanReference plan_reference(Document& story) {
   const Field root(story);
-  if (root["operations"] && !root["events"])
-    root["operations"].complain_of_key("this is a plan, and a story is needed here");
+  if (const Field key = root[root["extends"] ? "extends" : "operations"]; key && !root["events"])
+    key.complain_of_key("this is a plan, and a story is needed here");
   root.members();
   PlanReference reference{.file = root["plan"].text()};
   for (const Field& var : root["vars"].members()) reference.vars[var.key()] = var.json();

@@ -18,6 +18,9 @@ std::optional<Query> read_query(const Field& field);
 std::shared_ptr<const re2::RE2> read_regex(const Field& field);
 std::vector<std::string> keys_of(const Field& field);
 
+// The path and the bytes of a file that is named relative to the plan.
+std::pair<std::string, std::string> read_named_file(const PlanReading& reading, const Field& field);
+
 void read_vars(PlanReading& reading, const Field& root, const Overrides& overrides);
 
 void read_types(PlanReading& reading, const Field& field);
@@ -28,11 +31,16 @@ void measure_types(PlanReading& reading, const Field& field);
 void check_argument_sizes(const Plan& plan, const Field& root);
 
 Hook read_hook(PlanReading& reading, const Field& field, const Driver* driver,
-               const std::vector<std::string>& args = {});
+               const std::vector<std::string>& args = {}, std::vector<std::string> other_keys = {});
 Poll read_poll(PlanReading& reading, const Field& field, const Driver* driver, Duration within,
                const std::vector<std::string>& args = {});
+// What a side and the program of a link share. The caller checks the keys.
+const std::vector<std::string>& program_keys();
+Program read_program(PlanReading& reading, const Field& field, const std::string& default_driver);
 void read_sides(PlanReading& reading, const Field& root);
-Link read_link(PlanReading& reading, const Field& field);
+// Adds it to the plan, with its probe if it has state.
+void read_link(PlanReading& reading, const Field& field);
+std::vector<StubRoute> read_stub(PlanReading& reading, const Field& field);
 
 // The keys that operations and faults share.
 void read_choice(PlanReading& reading, const Field& field, Choice& choice);

@@ -47,7 +47,8 @@ struct Rule {
   std::string replacement;  // or the UUID of `constant`
   std::shared_ptr<const Envelope> envelope;
 
-  std::string name;  // under which a result counts what it excuses
+  bool is_built_in = false;  // it comes from a database's catalogue
+  std::string name;          // under which a result counts what it excuses
   std::shared_ptr<const Json> source;
 };
 using Rules = std::vector<Rule>;

@@ -43,6 +43,7 @@ struct Schema {
 
   std::string name;  // of the type, or of the kind that `from` takes
   std::optional<Query> pick;
+  std::optional<Query> where;  // what should hold of the thing that `from` takes
   bool optional = false;
   size_t least_depth = 0;  // how many named types must nest in its smallest value
 

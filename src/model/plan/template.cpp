@@ -18,6 +18,11 @@ std::optional<Json> look_up(const Hole& hole, const Scope& scope) {
     case Hole::Source::var: root = scope.vars; break;
     case Hole::Source::arg: root = scope.args; break;
     case Hole::Source::last: root = scope.last; break;
+    case Hole::Source::call: root = scope.call; break;
+    case Hole::Source::base64: {
+      const Json text = hole.encoded->expand(scope);
+      return text.is_null() ? std::nullopt : std::optional<Json>(to_base64(json_to_bytes(text)));
+    }
   }
   const Json* value = root != nullptr ? find_at(*root, hole.path) : nullptr;
   return value != nullptr ? std::optional<Json>(std::in_place, *value) : std::nullopt;
@@ -67,7 +72,8 @@ std::string join_pieces(const Template::Text& pieces, const Scope& scope, bool& 
 
 bool text_reads(const Template::Text& text, Hole::Source source) {
   return std::ranges::any_of(text, [&](const Template::Piece& piece) {
-    return std::holds_alternative<Hole>(piece) && std::get<Hole>(piece).source == source;
+    const Hole* hole = std::get_if<Hole>(&piece);
+    return hole != nullptr && (hole->source == source || (hole->encoded && hole->encoded->reads(source)));
   });
 }
 

@@ -16,13 +16,14 @@ struct Scope {
   uint64_t seed = 0;
   const Json* args = nullptr;
   const Json* last = nullptr;
+  const Json* call = nullptr;  // {"request", "fresh"}, for a stub's answer
 };
 
 // A JSON value with holes, compiled once.
 class Template {
  public:
   struct Hole {
-    enum class Source { constant, place, var, seed, arg, last };
+    enum class Source { constant, place, var, seed, arg, last, call, base64 };
     enum class Quote { none, single, twin };  // the shell quotes that it stands inside
 
     Source source = Source::constant;
@@ -30,6 +31,7 @@ class Template {
     Json constant;
     Escape escape = Escape::none;
     Quote quote = Quote::none;
+    std::shared_ptr<const Template> encoded;  // the text that `base64` writes
   };
   using Piece = std::variant<std::string, Hole>;
   using Text = std::vector<Piece>;

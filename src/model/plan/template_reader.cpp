@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "core/bytes.hpp"
 #include "plan/secrets.hpp"
 
 namespace ordeal {
@@ -39,6 +40,21 @@ std::optional<Path> path_from(const std::string& text, const std::vector<std::st
   }
   field.complain(fmt::format("unknown {} `{}`", what, text), suggest_name(text, names));
   return std::nullopt;
+}
+
+std::optional<Path> read_call_name(const std::string& name, const Field& field,
+                                   const TemplateReader::Context& context) {
+  if (!context.of_stub) {
+    field.complain(fmt::format("`{{{{{}}}}}` has a value only in a stub's answer", name));
+    return std::nullopt;
+  }
+  if (name == "fresh" || name == "request") return Path{name};
+  const std::string part = name.substr(name.find('.') + 1);
+  // Header names are kept in lower case.
+  auto path = path_from(part.starts_with("headers.") ? to_lower(part) : part,
+                        {"method", "path", "params", "query", "headers", "body"}, "part of a request", field);
+  if (path) path->insert(path->begin(), "request");
+  return path;
 }
 
 // Roughly the memory that a value takes. One that nests too deeply is past any limit.
@@ -113,11 +129,43 @@ Json TemplateReader::read_stored(const Field& field) {
 }
 
 Template::Text TemplateReader::read_pieces(std::string_view text, const Field& field, const Context& context) {
+  constexpr std::string_view opening = "{{base64(";
+  constexpr std::string_view closing = ")}}";
+  Template::Text pieces;
+  Quote quote = Quote::none;
+  const auto add_plain = [&](std::string_view plain) {
+    std::ranges::move(read_plain_pieces(plain, field, context, quote), std::back_inserter(pieces));
+  };
+  // A story would have to hold a secret in base64, where no label can stand for it.
+  for (size_t begin = 0; !context.stored && (begin = text.find(opening)) != std::string_view::npos;) {
+    const size_t end = text.find(closing, begin);
+    if (end == std::string_view::npos) {
+      field.complain("`{{base64(` is never closed", "end it with `)}}`");
+      break;
+    }
+    add_plain(text.substr(0, begin));
+    Context inside = context;
+    inside.escape = Escape::none;
+    // In a header, a value that is missing leaves the header out, as it does when it is not encoded.
+    const Template encoded = Template::of_text(
+        read_pieces(text.substr(0, end).substr(begin + opening.size()), field, inside), context.escape);
+    keep_secret_in_base64(encoded.expand_text({.vars = &vars}));
+    pieces.emplace_back(Template::Hole{.source = HoleSource::base64,
+                                       .escape = context.escape,
+                                       .quote = quote,
+                                       .encoded = std::make_shared<Template>(encoded)});
+    text.remove_prefix(end + closing.size());
+  }
+  add_plain(text);
+  return pieces;
+}
+
+Template::Text TemplateReader::read_plain_pieces(std::string_view text, const Field& field, const Context& context,
+                                                 Quote& quote) {
   // Anything else between double braces, such as a Lua table, is plain text. {{"TEXT"}} spells out TEXT.
   static const RE2 hole_pattern(R"re(\{\{\s*(?:([A-Za-z_]\w*(?:\.[^\s{}"]+)?)|"([^"]*)")\s*\}\})re");
   static const RE2 fixed_name(R"(|(raw\.)?((var|env)\..*|plan_dir|adapters))");
   Template::Text pieces;
-  Quote quote = Quote::none;
   const auto add_literal = [&](std::string_view literal) {
     quote = quote_after(literal, quote);
     if (!literal.empty()) pieces.emplace_back(std::string(literal));
@@ -172,19 +220,34 @@ std::optional<Template::Hole> TemplateReader::read_hole(std::string name, const 
     path = head == "arg" ? path_from(rest, context.args, "argument", field) : path_from(rest, kinds, "kind", field);
   } else if (name == "seed") {
     hole.source = HoleSource::seed;
+  } else if (head == "request" || name == "fresh") {
+    hole.source = HoleSource::call;
+    path = read_call_name(name, field, context);
+  } else if (name == "ca" || name == "tls.cert" || name == "tls.key") {
+    hole.source = HoleSource::place;
+    names_certificates = true;
   } else if (name == "dir" || head == "port" || head == "link") {
     hole.source = HoleSource::place;
     if (head == "port" && !rest.empty()) port_names.insert(rest);
     if (head == "link" && !read_link_name(rest, field)) return std::nullopt;
   } else {
-    static const std::vector<std::string> heads{"port", "dir", "plan_dir", "adapters", "seed",
-                                                "link", "var", "env",      "arg",      "last"};
+    static const std::vector<std::string> heads{"port", "dir", "plan_dir", "adapters", "seed",    "link",
+                                                "var",  "env", "arg",      "last",     "request", "fresh"};
     field.complain(fmt::format("unknown template `{{{{{}}}}}`", name), suggest_name(head, heads));
     return std::nullopt;
   }
   if (!path) return std::nullopt;
   hole.path = std::move(*path);
   return hole;
+}
+
+// What holds a secret is one, also in base64.
+void TemplateReader::keep_secret_in_base64(const std::string& text) {
+  const auto holder = std::ranges::find_if(secrets, [&](const auto& secret) {
+    return !secret.second.empty() && text.find(secret.second) != std::string::npos;
+  });
+  if (holder != secrets.end())
+    secrets.emplace(fmt::format("{} in base64 #{}", holder->first, secrets.size()), to_base64(text));
 }
 
 // Vars that each name the one before twice would double without end.
@@ -198,10 +261,13 @@ bool TemplateReader::can_afford(const Path& var, const Field& field) {
 }
 
 bool TemplateReader::read_link_name(const std::string& name, const Field& field) {
-  static const std::vector<std::string> parts{"host", "port", "direct", "direct.host", "direct.port"};
+  static const std::vector<std::string> parts{"url",        "host",        "port",       "direct",
+                                              "direct.url", "direct.host", "direct.port"};
   const auto path = path_from(name, links, "link", field);
-  if (!path || path->size() == 1) return path.has_value();
+  if (!path) return false;
   const auto& link = std::get<std::string>(path->front());
+  named_links.insert(link);
+  if (path->size() == 1) return true;
   const std::string part = name.substr(link.size() + 1);
   if (part.starts_with("direct")) direct_links.insert(link);
   if (std::ranges::count(parts, part) > 0) return true;

@@ -17,6 +17,7 @@ class TemplateReader {
     std::vector<std::string> args;
     bool fixed = false;  // read once, when the plan is loaded: only vars, env, plan_dir and adapters
     bool stored = false;
+    bool of_stub = false;  // `request` and `fresh`
   };
 
   Template read(const Field& field, const Context& context);
@@ -43,13 +44,18 @@ class TemplateReader {
 
   // What was named.
   std::set<std::string> port_names;
+  std::set<std::string> named_links;
   std::set<std::string> direct_links;
+  bool names_certificates = false;
   std::map<std::string, std::string> secrets;
 
  private:
   Template::Text read_pieces(std::string_view text, const Field& field, const Context& context);
+  Template::Text read_plain_pieces(std::string_view text, const Field& field, const Context& context,
+                                   Template::Hole::Quote& quote);
   std::optional<Template::Hole> read_hole(std::string name, const Field& field, const Context& context);
   bool read_link_name(const std::string& name, const Field& field);
+  void keep_secret_in_base64(const std::string& text);
   bool can_afford(const Path& var, const Field& field);
 
   size_t filled_in_ = 0;  // roughly the bytes that vars have added to fixed settings

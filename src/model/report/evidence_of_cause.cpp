@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/json_text.hpp"
+#include "core/outcome.hpp"
 #include "report/wording.hpp"
 
 namespace ordeal {

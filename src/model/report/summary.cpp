@@ -105,8 +105,10 @@ std::optional<std::string> doubt_from_operations(const Tally& tally) {
 std::vector<std::string> doubts_from_probes(const Tally& tally) {
   std::vector<std::string> doubts;
   for (const auto& [name, use] : tally.probes) {
-    if (use.worked == 0)
-      doubts.push_back(with_sample(fmt::format("the probe {} never succeeded on old", name), use.sample));
+    if (use.worked > 0) continue;
+    doubts.push_back(name == "quiet"
+                         ? "`quiet.until` never held on old; check the condition, and the workers' logs"
+                         : with_sample(fmt::format("the probe {} never succeeded on old", name), use.sample));
   }
   for (const Contract contract : {Contract::interface, Contract::state}) {
     std::vector<std::string> blank;

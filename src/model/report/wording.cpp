@@ -18,10 +18,6 @@ std::string describe_argument(const Json& value) {
 
 }  // namespace
 
-bool is_success_kind(const std::string& kind) {
-  return kind == "ok" || kind == "exit 0" || (kind.size() == 3 && kind[0] >= '1' && kind[0] <= '3');
-}
-
 bool is_breakdown_kind(const std::string& kind) {
   const auto is_it = [&](Failure failure) { return kind == failure_name(failure); };
   return (kind.size() == 3 && kind[0] == '5') ||
@@ -37,6 +33,7 @@ std::string describe_event(const Json& event) {
   if (const Json* name = member(event, "clear"))
     text = "clear " + (name->is_string() ? string_of(*name) : "every fault");
   if (const Json* wait = member(event, "wait")) text = "wait " + to_plain_text(*wait);
+  if (const Json* user = member(event, "as")) text += " as " + (user->is_null() ? "nobody" : to_plain_text(*user));
   const Json& args = member_or_null(event, "args");
   for (auto arg = args.begin(); args.is_object() && arg != args.end(); ++arg)
     text += " " + arg.key() + "=" + describe_argument(*arg);

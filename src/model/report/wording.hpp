@@ -5,8 +5,6 @@
 // The sentences that every kind of report shares. Each says what was seen, never a guessed cause.
 namespace ordeal {
 
-// A stored result keeps only the kind of each outcome.
-bool is_success_kind(const std::string& kind);
 // No reply, or a server's error, as opposed to a refusal.
 bool is_breakdown_kind(const std::string& kind);
 

@@ -108,6 +108,11 @@ std::string Command::describe_missing_program() const {
   return fmt::format("there is no program `{}` to run", words.empty() ? "" : words.front());
 }
 
+std::string Command::why_it_cannot_run() const {
+  if (!std::filesystem::is_directory(folder)) return fmt::format("its `cwd`, {}, is not a folder", folder);
+  return find_program().empty() ? describe_missing_program() : "";
+}
+
 std::string Command::variable(const std::string& name) const {
   if (const auto own = environment.find(name); own != environment.end()) return own->second;
   const char* inherited = std::getenv(name.c_str());

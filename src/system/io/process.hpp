@@ -20,6 +20,8 @@ struct Command {
   // The program's file; empty if there is none that can be run.
   std::string find_program() const;
   std::string describe_missing_program() const;
+  // Empty if its folder and its program are there.
+  std::string why_it_cannot_run() const;
   // As the program will see it; empty if it is not set.
   std::string variable(const std::string& name) const;
 };

@@ -8,6 +8,8 @@
 
 #include <atomic>
 
+#include "io/shared_memory.hpp"
+
 namespace ordeal {
 namespace {
 
@@ -52,7 +54,10 @@ class ScratchRoot {
         continue;
       }
       const Descriptor lock(open((entry.path() / "lock").c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC));
-      if (lock && flock(lock.get(), LOCK_EX | LOCK_NB) == 0) remove_tree(entry.path());
+      if (!lock || flock(lock.get(), LOCK_EX | LOCK_NB) != 0) continue;
+      for (fs::directory_iterator folder(entry.path(), ignored), end; folder != end; folder.increment(ignored))
+        release_postgres_segment(folder->path());
+      remove_tree(entry.path());
     }
   }
 
@@ -76,6 +81,11 @@ ScratchFolder::ScratchFolder(bool in_memory) {
   // All of one length, since a path's length can show in a reply.
   path_ = scratch_root(in_memory).path() / fmt::format("{:09}", ++made);
   if (mkdir(path_.c_str(), S_IRWXU) != 0) throw_system_error("make the folder " + path_.string());
+}
+
+ScratchFolder::~ScratchFolder() {
+  release_postgres_segment(path_);
+  remove_tree(path_);
 }
 
 }  // namespace ordeal

@@ -11,7 +11,7 @@ class ScratchFolder {
   explicit ScratchFolder(bool in_memory);
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() { remove_tree(path_); }
+  ~ScratchFolder();
 
   const fs::path& path() const { return path_; }
 

@@ -73,6 +73,7 @@ struct Stream::State : std::enable_shared_from_this<State> {
   AsioDescriptor descriptor{Loop::State::current().io};
   Direction reading;
   Direction writing;
+  std::optional<TlsSession> tls;
 
   bool wait(Direction& direction, AsioDescriptor::wait_type type, Deadline deadline) {
     if (!descriptor.is_open()) return true;
@@ -106,8 +107,28 @@ bool Stream::wait_writable(Deadline deadline) {
   return state_->wait(state_->writing, AsioDescriptor::wait_write, deadline);
 }
 
+bool Stream::wait_for(TlsSession::Want want, Deadline deadline) {
+  return want == TlsSession::Want::to_read ? wait_readable(deadline) : wait_writable(deadline);
+}
+
+bool Stream::start_tls(TlsSession::End end, Deadline deadline) {
+  TlsSession& session = state_->tls.emplace(native(), end);
+  while (is_open()) {
+    const TlsSession::Want want = session.shake_hands();
+    if (want == TlsSession::Want::nothing) return true;
+    if (want == TlsSession::Want::failed || !wait_for(want, deadline)) break;
+  }
+  return false;
+}
+
 Stream::Read Stream::read_now() {
+  // It holds any TLS record, so that nothing is ever left inside the session, where a wait would not see it.
   thread_local std::vector<char> buffer(size_t{64} << 10U);
+  if (is_open() && state_->tls) {
+    const auto [count, want] = state_->tls->read(buffer.data(), buffer.size());
+    if (want == TlsSession::Want::nothing) return {Status::ok, {buffer.data(), count}};
+    return {want == TlsSession::Want::failed ? Status::closed : Status::timeout, {}};
+  }
   const ssize_t count = ::read(native(), buffer.data(), buffer.size());
   if (count > 0) return {Status::ok, {buffer.data(), static_cast<size_t>(count)}};
   return {count < 0 && (errno == EAGAIN || errno == EINTR) ? Status::timeout : Status::closed, {}};
@@ -123,6 +144,12 @@ Stream::Read Stream::read(Deadline deadline) {
 }
 
 Stream::Status Stream::write(std::string_view bytes, Deadline deadline) {
+  while (!bytes.empty() && is_open() && state_->tls) {
+    const auto [count, want] = state_->tls->write(bytes);
+    bytes.remove_prefix(count);
+    if (want == TlsSession::Want::failed) return Status::closed;
+    if (want != TlsSession::Want::nothing && !wait_for(want, deadline)) return Status::timeout;
+  }
   while (!bytes.empty()) {
     const ssize_t count = ::write(native(), bytes.data(), bytes.size());
     if (count >= 0) {
@@ -161,7 +188,10 @@ size_t Stream::unread_bytes() const {
   return ioctl(native(), FIONREAD, &count) == 0 ? static_cast<size_t>(count) : 0;
 }
 
-void Stream::finish_writing() { shutdown(native(), SHUT_WR); }
+void Stream::finish_writing() {
+  if (is_open() && state_->tls) state_->tls->say_goodbye();
+  shutdown(native(), SHUT_WR);
+}
 
 void Stream::close() {
   if (!is_open()) return;
@@ -196,7 +226,8 @@ std::optional<Stream> connect_to(const Endpoint& endpoint, Deadline deadline) {
   }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, freeaddrinfo);
   for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
-    if (auto stream = connect_address(*address, deadline)) return stream;
+    auto stream = connect_address(*address, deadline);
+    if (stream && (!endpoint.tls || stream->start_tls(TlsSession::End::client, deadline))) return stream;
   }
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "io/loop.hpp"
+#include "io/tls.hpp"
 #include "os/descriptor.hpp"
 
 namespace ordeal {
@@ -22,6 +23,9 @@ class Stream {
   Stream(Stream&&) noexcept = default;
   Stream& operator=(Stream&& other) noexcept;
   ~Stream() { close(); }
+
+  // From then on, all that is read and written is encrypted. False if the handshake fails.
+  bool start_tls(TlsSession::End end, Deadline deadline);
 
   Read read(Deadline deadline);
   // `timeout` if nothing is there.
@@ -46,6 +50,8 @@ class Stream {
   int native() const;
 
  private:
+  bool wait_for(TlsSession::Want want, Deadline deadline);
+
   struct State;
   std::shared_ptr<State> state_;
 };
@@ -53,12 +59,13 @@ class Stream {
 struct Endpoint {
   std::string host = "127.0.0.1";
   int port = 0;
+  bool tls = false;
 
   static std::optional<Endpoint> parse(const std::string& text);
   std::string text() const;
 };
 
-// Empty if it is refused or the deadline comes.
+// Empty if it is refused, its handshake fails or the deadline comes.
 std::optional<Stream> connect_to(const Endpoint& endpoint, Deadline deadline);
 
 // Listens on loopback only.

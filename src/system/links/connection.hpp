@@ -7,9 +7,15 @@
 
 namespace ordeal {
 
+// Which of a link's addresses a connection has come to.
+struct Origin {
+  bool is_direct = false;  // the one past the faults and the record
+  size_t worker = 0;       // from 1; 0 for the service itself
+};
+
 // One connection that a side has opened to a link, and what its task is doing with it.
 struct LinkConnection {
-  LinkConnection(Stream stream, bool direct) : caller(std::move(stream)), is_direct(direct) {}
+  LinkConnection(Stream stream, Origin from) : caller(std::move(stream)), origin(from) {}
 
   // Waits for the caller's next bytes.
   Stream::Read listen();
@@ -21,7 +27,7 @@ struct LinkConnection {
   bool is_served() const { return !task->is_done(); }
 
   Stream caller;
-  bool is_direct;  // it came to the `.direct` address, past the faults and the record
+  Origin origin;
   bool is_listening = true;
   bool has_lost_bytes = false;  // a fault swallowed something on it
   bool awaits_dependency = false;

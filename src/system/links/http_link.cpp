@@ -1,9 +1,11 @@
 // An HTTP link: one call at a time on each connection, answered by the stub or by the real dependency.
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 #include <re2/re2.h>
 
 #include "core/bytes.hpp"
+#include "core/json_text.hpp"
 #include "documents/body.hpp"
 #include "documents/parsers.hpp"
 #include "links/http_upstream.hpp"
@@ -59,7 +61,7 @@ std::string to_forward(const HttpMessage& request, std::string_view wire) {
 class HttpConversation {
  public:
   // `stub` is null if a real dependency stands behind the link.
-  HttpConversation(LinkConnection& connection, LinkContext& context, const Stub* stub)
+  HttpConversation(LinkConnection& connection, LinkContext& context, Stub* stub)
       : connection_(connection), context_(context), stub_(stub) {}
 
   void run() {
@@ -101,30 +103,38 @@ class HttpConversation {
     const Target target(request);
     LinkCall call{request.method + " " + target.path, request.method, [&] { return record_of(request); }};
     if (!target.origin.empty()) call.full_text = request.method + " " + target.origin + target.path;
-    const Stub::Answer* stubbed = stub_ != nullptr ? stub_->find(call) : nullptr;
-    if (stubbed != nullptr) call.kind = stubbed->route;
+    if (const StubRoute* route = stub_ != nullptr ? stub_->route_of(call) : nullptr) call.kind = route->route;
     const LinkTrouble trouble = context_.receive(connection_, call);
     if (trouble.request == LinkTrouble::Request::swallow) connection_.hang();
     if (trouble.request != LinkTrouble::Request::deliver) return false;
 
     Response response;
     if (stub_ != nullptr) {
-      response.message =
-          stubbed != nullptr ? stubbed->response : error_response(404, "the stub has no route " + call.text);
+      response.message = ask_stub(call);
     } else if (upstream_.send(to_forward(request, reader_.wire()), request.method == "HEAD")) {
       if (trouble.status == 0 && trouble.answer == LinkTrouble::Answer::pass)
         return pass_on(request, call, trouble.delay);
       response = upstream_.gather();
     }
     connection_.awaits_dependency = false;
-    if (trouble.answer == LinkTrouble::Answer::swallow) {
-      connection_.hang();
-      return false;
-    }
+    if (trouble.answer == LinkTrouble::Answer::swallow) connection_.hang();
+    if (trouble.loses_reply()) return false;
     if (response.message) return deliver(request, std::move(response), trouble);
     // The side is to meet a broken reply as it would without the link.
     if (!response.wire.empty() && write(response.wire)) connection_.close_gently();
     return false;
+  }
+
+  HttpMessage ask_stub(const LinkCall& call) {
+    if (auto answer = stub_->answer(call)) return std::move(*answer);
+    // Without its ids, so that the summary names each route once.
+    static const RE2 id(R"(/(?:[^/v][^/]*|v[^/]*[^/\d][^/]*)?\d[^/]*)", RE2::Latin1);
+    constexpr size_t longest = 100;
+    std::string route = call.text;
+    RE2::GlobalReplace(&route, id, "/*");
+    context_.remark(fmt::format("the stub has no answer for {}, and gave 404",
+                                to_text(bytes_to_json(first_characters(route, longest)))));
+    return error_response(404, "the stub has no route " + call.text);
   }
 
   bool pass_on(const HttpMessage& request, const LinkCall& call, Duration delay) {
@@ -166,7 +176,7 @@ class HttpConversation {
 
   LinkConnection& connection_;
   LinkContext& context_;
-  const Stub* stub_;
+  Stub* stub_;
   HttpReader reader_;
   std::string from_caller_;  // what it sent while a stream was passed on to it
   HttpUpstream upstream_{connection_, context_};
@@ -174,8 +184,15 @@ class HttpConversation {
 
 class HttpLink : public LinkProtocol {
  public:
-  explicit HttpLink(const Link& link) {
-    if (!link.program && !link.to) stub_.emplace(link, *this);
+  HttpLink(const Link& link, const Backend& backend) : speaks_tls_(backend.tls) {
+    if (backend.kind == Backend::Kind::stub) stub_.emplace(link, backend, *this);
+  }
+
+  void remember() override {
+    if (stub_) stub_->remember();
+  }
+  void restore() override {
+    if (stub_) stub_->restore();
   }
 
   void set_story(const Scope& scope) override {
@@ -183,6 +200,7 @@ class HttpLink : public LinkProtocol {
   }
 
   void serve(LinkConnection& connection, LinkContext& context) override {
+    if (speaks_tls_ && !accept_tls(connection, context)) return;
     HttpConversation(connection, context, stub_ ? &*stub_ : nullptr).run();
   }
 
@@ -197,11 +215,14 @@ class HttpLink : public LinkProtocol {
   }
 
  private:
+  bool speaks_tls_;
   std::optional<Stub> stub_;
 };
 
 }  // namespace
 
-std::unique_ptr<LinkProtocol> make_http_link(const Link& link) { return std::make_unique<HttpLink>(link); }
+std::unique_ptr<LinkProtocol> make_http_link(const Link& link, const Backend& backend) {
+  return std::make_unique<HttpLink>(link, backend);
+}
 
 }  // namespace ordeal

@@ -47,7 +47,7 @@ HttpUpstream::Response HttpUpstream::pass_on(Duration delay, std::string& from_c
     if (read.status != Stream::Status::ok) return {reader_->feed_end()};
 
     const bool had_head = head != nullptr;
-    if (had_head && !connection_.is_direct && context_.is_black_hole()) {
+    if (had_head && !connection_.origin.is_direct && context_.is_black_hole()) {
       watcher.reset();
       connection_.awaits_dependency = false;
       connection_.hang();

@@ -24,6 +24,7 @@ struct LinkCall {
   // Asked only if the call is recorded, since it may have to parse a body.
   std::function<CallRecord()> record;
   std::string full_text;  // if not empty, routes are matched against this too
+  bool can_raise_error = true;
 };
 
 // What the proxy does for a protocol.
@@ -33,12 +34,16 @@ class LinkContext {
 
   // Records the call, and says what the fault in force does to it.
   virtual LinkTrouble receive(const LinkConnection& connection, const LinkCall& call) = 0;
+  // What a fault that stops every call does to a connection that has not made one yet.
+  virtual LinkTrouble::Request receive_greeting(const LinkConnection& connection) = 0;
   // Whether a fault swallows all traffic, also what answers no call.
   virtual bool is_black_hole() const = 0;
   // Empty if the dependency does not accept.
   virtual std::optional<Stream> connect_to_dependency(Deadline deadline) = 0;
   // The side's time, on which delays are counted.
   virtual Timeline& timeline() = 0;
+  // For the run's summary: something that went wrong alike on both sides would not show otherwise.
+  virtual void remark(const std::string& text) = 0;
 };
 
 // All that a link knows of its protocol: where calls begin and end, how they are named, and how to damage a reply.
@@ -48,6 +53,9 @@ class LinkProtocol {
 
   // Before each story, for what depends on its vars and seed.
   virtual void set_story(const Scope& /*scope*/) {}
+  // What it holds now is what `restore` returns it to.
+  virtual void remember() {}
+  virtual void restore() {}
   // Until either end closes the connection.
   virtual void serve(LinkConnection& connection, LinkContext& context) = 0;
   virtual bool route_matches(std::string_view route, const std::string& call) const = 0;
@@ -58,14 +66,22 @@ class LinkProtocol {
   virtual bool is_byte_stream() const { return false; }
 };
 
-std::unique_ptr<LinkProtocol> make_link_protocol(const Link& link);
+std::unique_ptr<LinkProtocol> make_link_protocol(const Link& link, const Backend& backend);
 
-std::unique_ptr<LinkProtocol> make_http_link(const Link& link);
+std::unique_ptr<LinkProtocol> make_http_link(const Link& link, const Backend& backend);
+std::unique_ptr<LinkProtocol> make_postgres_link();
+std::unique_ptr<LinkProtocol> make_smtp_link(const Backend& backend);
 std::unique_ptr<LinkProtocol> make_resp_link();
 std::unique_ptr<LinkProtocol> make_tcp_link();
 
+// As the server's end. False, with a remark, if the caller will not have it.
+bool accept_tls(LinkConnection& connection, LinkContext& context);
+
 // As `fnmatch` does it, but for any bytes: that would stop at a zero byte.
 bool glob_matches(std::string glob, std::string bytes, int flags);
+
+// Whatever their case.
+bool any_line_matches(const std::string& glob, std::string_view lines);
 
 // Damages a body so that neither a parser nor a checksum accepts it. Its length stays, and ASCII stays ASCII.
 void corrupt_bytes(std::span<char> body);

@@ -9,18 +9,36 @@ constexpr size_t most_link_connections = 1000;
 
 }  // namespace
 
-Proxy::Entrance::Entrance(Proxy& proxy, int port, bool direct)
-    : listener(port), task([this, &proxy, direct] {
+Proxy::Entrance::Entrance(Proxy& proxy, int port, Origin origin)
+    : listener(port), task([this, &proxy, origin] {
         proxy.keep_error_of([&] {
-          while (true) proxy.admit(listener.accept(), direct);
+          while (true) proxy.admit(listener.accept(), origin);
         });
       }) {}
 
-Proxy::Proxy(const Link& link, std::unique_ptr<LinkProtocol> protocol, Timeline& timeline)
-    : link_(link), timeline_(timeline), protocol_(std::move(protocol)) {
-  entrance_.emplace(*this, port_.number(), false);
-  if (link.has_direct && !link.program && !link.to)
-    direct_entrance_.emplace(*this, direct_port_.emplace(Port::For::ordeal).number(), true);
+Proxy::Proxy(const Link& link, const Backend& backend, std::unique_ptr<LinkProtocol> protocol, size_t workers,
+             Timeline& timeline)
+    : link_(link), backend_(backend), timeline_(timeline), protocol_(std::move(protocol)) {
+  while (ports_.size() <= workers) ports_.emplace_back(Port::For::ordeal);
+  open_entrances();
+  if (link.has_direct && !backend.program && !backend.to)
+    direct_entrance_.emplace(*this, direct_port_.emplace(Port::For::ordeal).number(), Origin{.is_direct = true});
+}
+
+void Proxy::open_entrances() {
+  for (size_t worker = entrances_.size(); worker < ports_.size(); ++worker)
+    entrances_.emplace_back(*this, ports_[worker].number(), Origin{.worker = worker});
+}
+
+std::vector<Endpoint> Proxy::fronts() const {
+  std::vector<Endpoint> endpoints;
+  for (const Port& port : ports_) endpoints.push_back({.port = port.number(), .tls = backend_.tls});
+  return endpoints;
+}
+
+void Proxy::remark(const std::string& text) {
+  constexpr size_t most_remarks = 8;
+  if (remarks_.size() < most_remarks) remarks_.insert("on the link `" + link_.name + "`, " + text);
 }
 
 // Nobody waits for the proxy's tasks. If one failed in silence, the side would see a dead link, and ordeal's own
@@ -33,10 +51,10 @@ void Proxy::keep_error_of(const std::function<void()>& work) {
   }
 }
 
-void Proxy::admit(Stream caller, bool direct) {
+void Proxy::admit(Stream caller, Origin origin) {
   std::erase_if(connections_, [](const LinkConnection& connection) { return !connection.is_served(); });
   if (connections_.size() >= most_link_connections) return;
-  LinkConnection& connection = connections_.emplace_back(std::move(caller), direct);
+  LinkConnection& connection = connections_.emplace_back(std::move(caller), origin);
   try {
     connection.task.emplace([this, &connection] {
       keep_error_of([&] { protocol_->serve(connection, *this); });
@@ -49,12 +67,22 @@ void Proxy::admit(Stream caller, bool direct) {
 }
 
 LinkTrouble Proxy::receive(const LinkConnection& connection, const LinkCall& call) {
-  if (connection.is_direct) return {};
+  if (connection.origin.is_direct) return {};
   was_ever_called_ = true;
   if (!recorder_.leaves_out(call)) last_call_ = timeline_.now();
-  const LinkTrouble trouble = interceptor_.intercept(call);
-  recorder_.record(call, trouble.request == LinkTrouble::Request::deliver);
+  LinkTrouble trouble = interceptor_.intercept(call, connection.origin);
+  recorder_.record(call, connection.origin, trouble.request == LinkTrouble::Request::deliver);
   return trouble;
+}
+
+LinkTrouble::Request Proxy::receive_greeting(const LinkConnection& connection) {
+  for (const auto request : {LinkTrouble::Request::swallow, LinkTrouble::Request::reset}) {
+    if (connection.origin.is_direct || !interceptor_.always(request)) continue;
+    interceptor_.mark_felt();
+    if (connection.origin.worker == 0) recorder_.note_attempt("connect");
+    return request;
+  }
+  return LinkTrouble::Request::deliver;
 }
 
 std::optional<Stream> Proxy::connect_to_dependency(Deadline deadline) {
@@ -68,7 +96,7 @@ void Proxy::start_trouble(const void* owner, const LinkTrouble& trouble, const A
   interceptor_.start(owner, trouble, aim, std::move(felt));
   timeline_.expect_waits(true);
   if (!interceptor_.always(LinkTrouble::Request::refuse)) return;
-  entrance_.reset();
+  entrances_.clear();
   drop_connections();
 }
 
@@ -76,7 +104,7 @@ void Proxy::end_trouble(const void* owner) {
   if (interceptor_.owner() != owner) return;
   interceptor_.end();
   timeline_.expect_waits(false);
-  if (!entrance_) entrance_.emplace(*this, port_.number(), false);
+  open_entrances();
   // A connection that has lost bytes can never be used again. A caller still waiting on it gets a reset,
   // and a moment to react, so that its retry is not left to race the next event.
   for (LinkConnection& connection : connections_) {
@@ -87,9 +115,9 @@ void Proxy::end_trouble(const void* owner) {
 }
 
 bool Proxy::drop_connections() {
-  const bool any =
-      std::ranges::any_of(connections_, [](const LinkConnection& one) { return !one.is_direct && one.is_served(); });
-  std::erase_if(connections_, [](const LinkConnection& connection) { return !connection.is_direct; });
+  const bool any = std::ranges::any_of(
+      connections_, [](const LinkConnection& one) { return !one.origin.is_direct && one.is_served(); });
+  std::erase_if(connections_, [](const LinkConnection& connection) { return !connection.origin.is_direct; });
   return any;
 }
 
@@ -104,8 +132,9 @@ void Proxy::catch_up() {
   const auto has_news = [](const LinkConnection& one) {
     return one.is_listening && one.is_served() && one.caller.is_readable();
   };
+  const auto has_caller = [](const Entrance& entrance) { return entrance.listener.has_caller(); };
   for (int turn = 0; turn < most_turns; ++turn) {
-    if (!(entrance_ && entrance_->listener.has_caller()) && std::ranges::none_of(connections_, has_news)) return;
+    if (std::ranges::none_of(entrances_, has_caller) && std::ranges::none_of(connections_, has_news)) return;
     yield_turn();
   }
 }
@@ -138,7 +167,7 @@ void Proxy::collect(Observation& observation) {
   catch_up();
   if (error_) std::rethrow_exception(error_);
   // A refused connection leaves no trace here, so that the side tried one is an inference.
-  if (!entrance_ && recorder_.is_on() && (was_ever_called_ || !observation.outcome.is_success())) {
+  if (entrances_.empty() && recorder_.is_on() && (was_ever_called_ || !observation.outcome.is_success())) {
     if (was_ever_called_) interceptor_.mark_felt();
     recorder_.note_attempt("refused");
   }

@@ -13,15 +13,22 @@ namespace ordeal {
 // protocol to read, for the interceptor to trouble, and for the recorder to keep.
 class Proxy : private LinkContext {
  public:
-  Proxy(const Link& link, std::unique_ptr<LinkProtocol> protocol, Timeline& timeline);
+  // Each of so many `workers` gets an address of its own.
+  Proxy(const Link& link, const Backend& backend, std::unique_ptr<LinkProtocol> protocol, size_t workers,
+        Timeline& timeline);
 
   const Link& link() const { return link_; }
-  Endpoint front() const { return {.port = port_.number()}; }
+  const Backend& backend() const { return backend_; }
+  // The service's, and then each worker's.
+  std::vector<Endpoint> fronts() const;
   // Past the faults and the record.
-  Endpoint direct() const { return direct_port_ ? Endpoint{.port = direct_port_->number()} : target_; }
+  Endpoint direct() const {
+    return direct_port_ ? Endpoint{.port = direct_port_->number(), .tls = backend_.tls} : target_;
+  }
 
   void forward_to(Endpoint target) { target_ = std::move(target); }
-  void set_story(const Scope& scope) { protocol_->set_story(scope); }
+  LinkProtocol& protocol() { return *protocol_; }
+  const std::set<std::string>& remarks() const { return remarks_; }
 
   // `owner` stands for the fault. A later trouble replaces an earlier one.
   void start_trouble(const void* owner, const LinkTrouble& trouble, const Aim& aim, std::shared_ptr<bool> felt);
@@ -41,29 +48,33 @@ class Proxy : private LinkContext {
 
  private:
   struct Entrance {
-    Entrance(Proxy& proxy, int port, bool direct);
+    Entrance(Proxy& proxy, int port, Origin origin);
 
     Listener listener;
     Task task;
   };
 
   LinkTrouble receive(const LinkConnection& connection, const LinkCall& call) override;
+  LinkTrouble::Request receive_greeting(const LinkConnection& connection) override;
+  void remark(const std::string& text) override;
   bool is_black_hole() const override { return interceptor_.always(LinkTrouble::Request::swallow); }
   std::optional<Stream> connect_to_dependency(Deadline deadline) override;
   Timeline& timeline() override { return timeline_; }
 
-  void admit(Stream caller, bool direct);
+  void open_entrances();
+  void admit(Stream caller, Origin origin);
   void keep_error_of(const std::function<void()>& work);
   void wait_for_quiet();
   void catch_up();
 
   const Link& link_;
+  const Backend& backend_;
   Timeline& timeline_;
   std::unique_ptr<LinkProtocol> protocol_;
   Interceptor interceptor_{*protocol_};
   Recorder recorder_{link_, *protocol_};
 
-  Port port_{Port::For::ordeal};
+  std::vector<Port> ports_;
   std::optional<Port> direct_port_;
   Endpoint target_;
 
@@ -71,10 +82,11 @@ class Proxy : private LinkContext {
   Deadline last_call_;
   Duration time_to_react_{};  // owed to a caller whose connection was reset when a fault ended
   std::exception_ptr error_;
+  std::set<std::string> remarks_;
 
   // Last, so that their tasks end first.
   std::list<LinkConnection> connections_;
-  std::optional<Entrance> entrance_;  // empty while a fault refuses connections
+  std::list<Entrance> entrances_;  // empty while a fault refuses connections
   std::optional<Entrance> direct_entrance_;
 };
 

@@ -35,10 +35,14 @@ bool Recorder::leaves_out(const LinkCall& call) const {
   return std::ranges::any_of(link_.except, [&](const std::string& route) { return protocol_.matches(route, call); });
 }
 
-void Recorder::record(const LinkCall& call, bool was_delivered) {
-  if (leaves_out(call)) return;
-  has_missed_calls_ = has_missed_calls_ || !is_on_;
-  if (!is_on_) return;
+void Recorder::record(const LinkCall& call, const Origin& origin, bool was_delivered) {
+  const bool is_compared = link_.record != Link::Record::nothing;
+  // A worker's polls would tell the search that every operation makes them.
+  if (leaves_out(call) || (origin.worker > 0 && !is_compared)) return;
+  if (!is_on_ && origin.worker == 0) {
+    has_missed_calls_ = has_missed_calls_ || is_compared;
+    return;
+  }
   note_attempt(call.kind);
 
   const bool counts =
@@ -47,11 +51,11 @@ void Recorder::record(const LinkCall& call, bool was_delivered) {
   if (entries_.size() == most_recorded_calls) {
     ++calls_past_limit_;
   } else if (bytes_ >= max_reply_bytes) {
-    entries_.push_back({.record = {"<past the limit>"}});
+    entries_.push_back({.record = {"<past the limit>"}, .worker = origin.worker});
   } else {
     CallRecord record = call.record();
     bytes_ += size_of_record(record.value);
-    entries_.push_back({call.text, call.kind, std::move(record)});
+    entries_.push_back({call.text, call.kind, std::move(record), origin.worker});
   }
 }
 
@@ -81,6 +85,8 @@ void Recorder::forget_repeated_calls(size_t first, size_t second) {
 void Recorder::write(std::vector<Entry> entries, Observation& observation) const {
   if (link_.record == Link::Record::nothing) return;
   Json& calls = observation.value["effects"][link_.name] = Json::array();
+  // Which of two processes gets its call in first is chance.
+  std::ranges::stable_sort(entries, {}, &Entry::worker);
   // How bytes were cut into reads means nothing.
   std::string pieces;
   const auto add_pieces = [&] {

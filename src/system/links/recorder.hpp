@@ -10,7 +10,8 @@ class Recorder {
  public:
   Recorder(const Link& link, const LinkProtocol& protocol) : link_(link), protocol_(protocol) {}
 
-  // Calls count only from `start` to `finish`, so that those of probes and wipes are left out.
+  // The service's calls count only from `start` to `finish`, so that those of probes and wipes are left out. A worker
+  // is never probed, so all of its calls count.
   void start() { is_on_ = true; }
   bool is_on() const { return is_on_; }
   // Whether a call has come since the last `finish`, and was not recorded.
@@ -21,7 +22,7 @@ class Recorder {
 
   // Whether the link's `except` names it.
   bool leaves_out(const LinkCall& call) const;
-  void record(const LinkCall& call, bool was_delivered);
+  void record(const LinkCall& call, const Origin& origin, bool was_delivered);
   // For the search alone: the side tried the link, though no call could be read.
   void note_attempt(const std::string& kind);
 
@@ -35,6 +36,7 @@ class Recorder {
     std::string text;
     std::string kind;
     CallRecord record;
+    size_t worker = 0;
   };
 
   void write(std::vector<Entry> entries, Observation& observation) const;

@@ -73,6 +73,7 @@ class Relay {
     } else if (context_.is_black_hole()) {
       trouble.answer = LinkTrouble::Answer::swallow;  // a greeting or a push, which answers no call
     }
+    if (trouble.answer == LinkTrouble::Answer::close) return false;
     if (trouble.answer == LinkTrouble::Answer::swallow) connection_.has_lost_bytes = swallows_replies_ = true;
     if (swallows_replies_) return true;
     if (trouble.delay > Duration::zero()) context_.timeline().sleep_for(trouble.delay);

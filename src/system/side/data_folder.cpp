@@ -19,15 +19,17 @@ std::string start_text(const Program& program, const Scope& scope) {
 }
 
 bool is_dependency(const Placement& place) {
-  return std::ranges::any_of(place.plan().links,
-                             [&](const Link& link) { return link.program && &*link.program == &place.program(); });
+  const PerSide<Program>& sides = place.plan().programs;
+  return &place.program() != &sides.old_side && &place.program() != &sides.new_side;
 }
 
 // All that goes into the prepared folder. Empty if it cannot be copied: what `prepare` does to a dependency, or draws
 // from the story, is not in the folder.
 std::optional<std::string> recipe_of_folder(const Placement& place) {
   const Program& program = place.program();
-  const auto is_real = [](const Link& link) { return link.program || link.to; };
+  const auto is_real = [](const Link& link) {
+    return link.has_backend_that(&Backend::program) || link.has_backend_that(&Backend::to);
+  };
   const bool may_fill_dependency = !is_dependency(place) && std::ranges::any_of(place.plan().links, is_real);
   if (!program.prepare || program.address || program.needs_shim() ||
       program.start_reads(Template::Hole::Source::seed) || may_fill_dependency) {

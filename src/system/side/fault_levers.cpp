@@ -8,10 +8,10 @@ namespace ordeal {
 
 FaultLevers::FaultLevers(Stack& stack, const Fault& fault, Json args, std::shared_ptr<bool> felt)
     : stack_(stack), fault_(fault), args_(std::move(args)), felt_(std::move(felt)) {
-  for (auto& [proxy, service] : stack.dependencies()) {
-    if (std::ranges::count(fault.links, proxy.link().name) == 0) continue;
-    proxies_.push_back(&proxy);
-    if (service) services_.push_back(&*service);
+  for (Dependency& dependency : stack.dependencies()) {
+    if (std::ranges::count(fault.links, dependency.name()) == 0) continue;
+    dependencies_.push_back(&dependency);
+    if (dependency.service) services_.push_back(&*dependency.service);
   }
   if (is_on_own_service()) services_.push_back(&stack.own());
 }
@@ -35,26 +35,27 @@ Reply FaultLevers::clear(const Json& last) {
 
 void FaultLevers::kill_process() {
   *felt_ = true;
-  for (Service* service : services_) service->kill();
-  for (Proxy* proxy : proxies_) proxy->drop_connections();
+  for (Dependency* dependency : dependencies_) dependency->kill();
+  if (is_on_side()) stack_.workers().kill(fault_.worker);
+  if (is_on_own_service()) stack_.own().kill();
 }
 
 Reply FaultLevers::stop_process() {
   *felt_ = true;
-  if (is_on_own_service()) return stack_.own().stop();
-  // A server that drains its clients first would wait for ever for a pool's.
-  for (Proxy* proxy : proxies_) proxy->drop_connections();
   // How a dependency ends is not the side's doing.
-  for (Service* service : services_) service->stop();
-  return {};
+  for (Dependency* dependency : dependencies_) dependency->stop();
+  if (!is_on_side()) return {};
+  // Nor is how a worker ends, unless the fault names it: the other side need not have such a worker.
+  const Reply of_worker = stack_.workers().stop(fault_.worker);
+  return is_on_own_service() ? stack_.own().stop() : of_worker;
 }
 
 Reply FaultLevers::restart_process() {
   if (is_on_own_service()) return stack_.restart_own();
+  if (is_on_side()) stack_.workers().restart(fault_.worker);
   Reply reply;
-  for (Service* service : services_) {
-    if (Reply one = service->restart(); !one.outcome.is_success()) reply = std::move(one);
-    service->client().disconnect();
+  for (Dependency* dependency : dependencies_) {
+    if (Reply one = dependency->restart(); !one.outcome.is_success()) reply = std::move(one);
   }
   return reply;
 }
@@ -62,25 +63,27 @@ Reply FaultLevers::restart_process() {
 void FaultLevers::pause_process() {
   *felt_ = true;
   for (Service* service : services_) service->pause();
+  if (is_on_side()) stack_.workers().pause(fault_.worker);
 }
 
 void FaultLevers::resume_process() {
   stack_.start_recording();
   for (Service* service : services_) service->resume();
+  if (is_on_side()) stack_.workers().resume(fault_.worker);
 }
 
 void FaultLevers::trouble_links(const LinkTrouble& trouble, const Aim& aim) {
-  for (Proxy* proxy : proxies_) proxy->start_trouble(this, trouble, aim, felt_);
+  for (Dependency* dependency : dependencies_) dependency->proxy.start_trouble(this, trouble, aim, felt_);
 }
 
 void FaultLevers::heal_links() {
   stack_.start_recording();
-  for (Proxy* proxy : proxies_) proxy->end_trouble(this);
+  for (Dependency* dependency : dependencies_) dependency->proxy.end_trouble(this);
 }
 
 void FaultLevers::drop_connections() {
-  for (Proxy* proxy : proxies_) *felt_ = proxy->drop_connections() || *felt_;
-  if (!proxies_.empty()) return;
+  for (Dependency* dependency : dependencies_) *felt_ = dependency->proxy.drop_connections() || *felt_;
+  if (!is_on_side()) return;
   stack_.own().client().disconnect();
   *felt_ = *felt_ || stack_.own().program().driver->transport == Driver::Transport::socket;
 }

@@ -36,14 +36,15 @@ class FaultLevers : public Levers {
   bool crash_now();
 
  private:
-  bool is_on_own_service() const { return fault_.links.empty(); }
+  bool is_on_side() const { return fault_.links.empty(); }
+  bool is_on_own_service() const { return is_on_side() && fault_.worker.empty(); }
 
   Stack& stack_;
   const Fault& fault_;
   Json args_;
   const Json* last_ = nullptr;
-  std::vector<Proxy*> proxies_;     // of the links that it names
-  std::vector<Service*> services_;  // their processes, or without links the side's own
+  std::vector<Dependency*> dependencies_;  // that it names
+  std::vector<Service*> services_;         // their processes, or without links the side's own
   std::shared_ptr<bool> felt_;
 
   struct {

@@ -46,7 +46,10 @@ void Instruments::forget_processes() {
 }
 
 std::string Instruments::remark() const {
-  if (obstacle_.empty()) return {};
+  if (obstacle_.empty()) {
+    const bool is_held_back = place_.program().virtual_time && !follows_skips();
+    return is_held_back ? place_.name() + " skips no waits, since it has workers" : "";
+  }
   std::vector<std::string_view> losses;
   if (place_.program().has_clock) losses.emplace_back("runs in real time");
   if (place_.program().seed_random) losses.emplace_back("gets no seeded entropy");

@@ -24,7 +24,9 @@ class Instruments {
   // background thread draws by chance, does not shift all that follows.
   void restart_entropy();
 
-  bool follows_skips() const { return place_.program().virtual_time && obstacle_.empty(); }
+  bool follows_skips() const {
+    return place_.program().virtual_time && obstacle_.empty() && place_.program().workers.empty();
+  }
   std::optional<Family> family_if_asleep() const;
   void wait_until_asleep() const;
   // How long a family that is asleep will stay so if left alone; empty if there is no telling.

@@ -33,7 +33,7 @@ Reply OpenStreams::perform(Service& service, const std::string& name, const Json
   const Json* message = member(send, "message");
   const bool opens = !send.is_object() || send.contains("path");
   if (opens) {
-    service.client().state.headers = service.program().headers.expand(scope);
+    service.prepare_requests(scope);
     const auto failure = service.why_unreachable();
     Reply reply = failure ? Reply::failed(*failure) : open(service, stream, send);
     if (!failure && reply.outcome.is_failure()) service.explain_failure(reply);

@@ -22,8 +22,13 @@ bool lost_its_port(const StartFailure& failure) {
 // The next story's seed and time are not known yet, and a shared dependency serves one pair at a time.
 bool can_start_early(const Plan& plan, const Story& story) {
   const auto stub_reads_seed = [](const Link& link) {
-    return std::ranges::any_of(link.stub,
-                               [](const auto& stub) { return stub.reply.reads(Template::Hole::Source::seed); });
+    const auto reads_seed = [](const StubRoute::Answer& answer) {
+      return answer.reply.reads(Template::Hole::Source::seed);
+    };
+    return link.has_backend_that([&](const Backend& backend) {
+      return std::ranges::any_of(
+          backend.stub, [&](const StubRoute& route) { return std::ranges::any_of(route.answers, reads_seed); });
+    });
   };
   return !plan.needs_one_job() && !plan.has_clock() &&
          std::ranges::none_of(plan.programs_in(story), &Program::starts_by_seed) &&
@@ -58,6 +63,9 @@ std::optional<StartFailure> PairPool::take(SidePair& pair, const PairOrder& orde
     if (auto failure = start(pair, order, shortcuts)) return failure;
   }
   pair.recipe = recipe;
+  for_both_at_once([&](Role role) {
+    if (!recipe.empty() && pair.sides[role]) pair.sides[role]->stack().remember();
+  });
   if (recipe.empty() && shortcuts.overlap) start_next_early(order, shortcuts);
   return std::nullopt;
 }
@@ -74,8 +82,10 @@ std::string PairPool::recipe_for(const PairOrder& order, const Shortcuts& shortc
     for (const Template* part : program->start_templates()) recipe += to_text(part->expand({.vars = &order.vars}));
   }
   // A restart undoes all that a runtime has compiled and cached, which makes it several times slower for a long while.
-  // So stories that restart have a pair to themselves, and the other stays warm.
-  if (order.needs.restart && shortcuts.overlap && !plan_.needs_one_job()) recipe += " restarts";
+  // So stories that restart have a pair to themselves, and the other stays warm. But with a database and its idle
+  // workers, a second pair costs more than that saves.
+  if (order.needs.restart && shortcuts.overlap && !plan_.needs_one_job() && !plan_.has_datastore())
+    recipe += " restarts";
   return recipe;
 }
 
@@ -146,8 +156,7 @@ void PairPool::give_back(SidePair pair, const Shortcuts& shortcuts) {
 void PairPool::retire(SidePair pair, const Shortcuts& shortcuts) {
   if (!pair.sides.old_side && !pair.sides.new_side) return;
   for (const Role role : both_roles) {
-    if (!pair.sides[role]) continue;
-    for (Service* service : pair.sides[role]->stack().services()) service->process().abandon();
+    if (pair.sides[role]) pair.sides[role]->stack().abandon();
   }
   if (shortcuts.overlap && !plan_.needs_one_job()) dying_ = std::move(pair);
 }

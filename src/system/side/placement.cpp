@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/diagnostic.hpp"
+#include "io/certificates.hpp"
 
 namespace ordeal {
 namespace {
@@ -27,6 +28,19 @@ void exempt_loopback_from_proxies(Command& command) {
   command.environment["NO_PROXY"] = with_loopback(upper, lower);
 }
 
+void set_variables(Command& command, const Json& variables) {
+  for (auto variable = variables.begin(); variables.is_object() && variable != variables.end(); ++variable) {
+    if (!variable->is_null()) command.environment[variable.key()] = json_to_bytes(*variable);
+  }
+}
+
+// Each runtime has its own variable for that.
+void trust_authority(Command& command) {
+  for (const char* name :
+       {"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE"})
+    command.environment[name] = throwaway_certificates().authority;
+}
+
 }  // namespace
 
 Placement::Placement(const Plan& plan, const Program& program, std::string name, fs::path dir)
@@ -35,6 +49,11 @@ Placement::Placement(const Plan& plan, const Program& program, std::string name,
   ports_.emplace("port", Port::For::service);
   for (const std::string& port : program.port_names) ports_.emplace("port." + port, Port::For::service);
   for (const auto& [key, port] : ports_) values_[key] = port.number();
+  if (!plan.needs_certificates) return;
+  const Certificates& certificates = throwaway_certificates();
+  values_.update({{"ca", certificates.authority.string()},
+                  {"tls.cert", certificates.certificate.string()},
+                  {"tls.key", certificates.key.string()}});
 }
 
 void Placement::set_story(const Json* vars, uint64_t seed) {
@@ -44,19 +63,42 @@ void Placement::set_story(const Json* vars, uint64_t seed) {
 }
 
 Endpoint Placement::endpoint() const {
-  if (!program_->address) return {.port = ports_.at("port").number()};
+  if (!program_->address) return {.port = ports_.at("port").number(), .tls = program_->tls};
   const std::string text = program_->address->expand_text(scope());
-  if (auto endpoint = Endpoint::parse(text)) return *endpoint;
+  if (auto endpoint = Endpoint::parse(text)) return {endpoint->host, endpoint->port, program_->tls};
   throw MachineryError(fmt::format("the address of {} is `{}`, not host:port", name_, text));
 }
 
-Command Placement::command_for(std::vector<std::string> words) const {
+void Placement::add_links(const Json& addresses, std::vector<Json> of_workers) {
+  values_.update(addresses);
+  links_of_workers_ = std::move(of_workers);
+}
+
+Command Placement::worker_command(size_t index) const {
+  Json values = values_;
+  values.update(links_of_workers_.at(index));
+  Scope own = scope();
+  own.place = &values;
+  const Worker& worker = program_->workers.at(index);
+  return command_in(expand_command(worker.run, own), own, &worker);
+}
+
+Command Placement::command_in(std::vector<std::string> words, const Scope& scope, const Worker* worker) const {
   fs::path folder = program_->driver->transport == Driver::Transport::command ? dir_ : fs::path(plan_.dir);
-  if (program_->cwd) folder = fs::path(plan_.dir) / program_->cwd->expand_text(scope());
-  Command command{std::move(words), folder, {{"PWD", folder.lexically_normal()}}, plan_.dir};
-  const Json variables = program_->env.expand(scope());
-  for (auto variable = variables.begin(); variables.is_object() && variable != variables.end(); ++variable) {
-    if (!variable->is_null()) command.environment[variable.key()] = json_to_bytes(*variable);
+  if (const auto& cwd = worker != nullptr && worker->cwd ? worker->cwd : program_->cwd)
+    folder = fs::path(plan_.dir) / cwd->expand_text(scope);
+  Command command{std::move(words), folder, program_->env_from_file, plan_.dir};
+  command.environment["PWD"] = folder.lexically_normal();
+  const bool has_tls_link =
+      std::ranges::any_of(plan_.links, [](const Link& link) { return link.has_backend_that(&Backend::tls); });
+  if (has_tls_link) trust_authority(command);
+  set_variables(command, program_->env.expand(scope));
+  if (worker != nullptr) set_variables(command, worker->env.expand(scope));
+  // Java's variable holds other options too, so this one is added to whatever is there.
+  if (has_tls_link) {
+    command.environment["JAVA_TOOL_OPTIONS"] =
+        fmt::format("-Djavax.net.ssl.trustStore='{}' {}", throwaway_certificates().java_trust_store.string(),
+                    command.variable("JAVA_TOOL_OPTIONS"));
   }
   exempt_loopback_from_proxies(command);
   return command;

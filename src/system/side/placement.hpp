@@ -16,8 +16,8 @@ class Placement {
   Placement(const Plan& plan, const Program& program, std::string name, fs::path dir);
 
   void set_story(const Json* vars, uint64_t seed);
-  // What `{{link.…}}` reads.
-  void add_links(const Json& addresses) { values_.update(addresses); }
+  // What `{{link.…}}` reads: for the service, and for each of its workers.
+  void add_links(const Json& addresses, std::vector<Json> of_workers = {});
   // For an upgrade. The ports and the folder stay.
   void switch_program(const Program& program) { program_ = &program; }
 
@@ -31,18 +31,23 @@ class Placement {
     return {&values_, vars_, seed_, args, last};
   }
   // With the program's `cwd` and `env`.
-  Command command_for(std::vector<std::string> words) const;
+  Command command_for(std::vector<std::string> words) const { return command_in(std::move(words), scope(), nullptr); }
+  // Of the program's worker at that index.
+  Command worker_command(size_t index) const;
 
   // Labels for its folder and addresses, which are never the other side's.
   void add_masks(Masks& masks, const std::string& suffix) const;
 
  private:
+  Command command_in(std::vector<std::string> words, const Scope& scope, const Worker* worker) const;
+
   const Plan& plan_;
   const Program* program_;
   std::string name_;
   fs::path dir_;
   std::map<std::string, Port> ports_;
   Json values_ = Json::object();
+  std::vector<Json> links_of_workers_;
   const Json* vars_ = nullptr;
   uint64_t seed_ = 0;
 };

@@ -9,7 +9,7 @@ namespace ordeal {
 namespace {
 
 constexpr size_t most_tree_entries = 20'000;
-constexpr size_t most_shown_content = size_t{16} << 10U;
+
 constexpr size_t most_hashed_content = size_t{64} << 20U;
 
 Reply read_as(std::optional<Format> format, std::string text) {
@@ -111,7 +111,9 @@ Reply Prober::ask(Service& service, const Probe& probe, const ProbeSource& sourc
       if (!again) position.begin = position.end;
       return read_new_lines(path(), position.begin, position.end);
     }
-    case ProbeSource::Kind::stream: throw std::logic_error("a stream is read where it was opened");
+    case ProbeSource::Kind::sqlite: return sqlite_files_[&source].read(path(), source.except, probe.at);
+    case ProbeSource::Kind::stream:
+    case ProbeSource::Kind::datastore: throw std::logic_error("this probe is not of the service itself");
     case ProbeSource::Kind::file: break;
   }
   auto content = read_plain_file(path(), max_reply_bytes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "databases/sqlite_reader.hpp"
 #include "side/service.hpp"
 
 namespace ordeal {
@@ -16,6 +17,7 @@ class Prober {
   };
 
   std::map<const Probe*, TailPosition> tails_;
+  std::map<const ProbeSource*, SqliteReader> sqlite_files_;
 };
 
 // Every key of a RESP server: its type, its value, and whether it expires.

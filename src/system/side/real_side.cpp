@@ -9,16 +9,39 @@ void RealSide::set_story(const Json& vars, const Story& story) {
   stack_.set_story(vars, story);
 }
 
-bool RealSide::reuse(const Json& vars, const Story& story) {
-  // A fault that is still in force may have left anything behind, unless it is the proxy's own.
-  const auto is_on_link = [](const auto& levers) { return levers.fault().kind->target == FaultKind::Target::link; };
-  if (is_spoiled_ || !std::ranges::all_of(active_, is_on_link)) return false;
+// A fault that is still in force may have left anything behind, unless it is the proxy's own, or only holds a process
+// down. Ending one of those takes a start, which pays only if it saves that of a database.
+bool RealSide::end_faults() {
+  const auto can_end = [&](const FaultLevers& levers) {
+    const FaultKind& kind = *levers.fault().kind;
+    return kind.target == FaultKind::Target::link || (kind.silences && plan_.has_datastore());
+  };
+  if (!std::ranges::all_of(active_, can_end)) return false;
+  // The links come back before the side that needs them.
+  active_.sort([](const FaultLevers& left, const FaultLevers& right) {
+    return left.fault().links.size() < right.fault().links.size();
+  });
   while (!active_.empty()) clear_fault(active_.back().fault(), Json::object());
+  return true;
+}
+
+bool RealSide::reuse(const Json& vars, const Story& story) {
+  if (is_spoiled_ || !end_faults()) return false;
+  cookie_jars_.clear();
+  has_troubled_links_ = false;
   felt_.clear();
   streams_.close_all();
   set_story(vars, story);
   log_start_ = stack_.own().log().end();
   return stack_.wipe();
+}
+
+void RealSide::act_as(const User& user) {
+  ClientState& state = stack_.own().client().state;
+  if (user == state.user) return;
+  if (state.user) cookie_jars_[state.user] = std::move(state.cookies);
+  state.cookies = std::exchange(cookie_jars_[user], {});
+  state.user = user;
 }
 
 Reply RealSide::perform(const Call& call, const Json& args, const Json& last) {
@@ -40,6 +63,9 @@ Reply RealSide::run_steps(const Call& call, const Scope& scope, std::vector<Json
   constexpr size_t most_repeats = 10'000;
   Service& service = stack_.own();
   const Timeline& timeline = stack_.timeline();
+  const User& user = service.client().state.user;
+  const std::string connection =
+      user == first_user ? call.connection : fmt::format("{}\n{}", call.connection, user.value_or(""));
   std::optional<Reply> reply;
   for (const Call::Step& step : call.steps) {
     if (reply && reply->outcome.is_failure()) break;
@@ -52,7 +78,7 @@ Reply RealSide::run_steps(const Call& call, const Scope& scope, std::vector<Json
           (step.repeat_while ? step.repeat_while->holds(QueryInput(object_of("outcome", reply->value))) : sent == 0);
       if (!is_wanted) break;
       if (sent == most_repeats || (sent > 0 && timeline.now() >= deadline)) return Reply::failed(Failure::timeout);
-      reply = call.stream.empty() ? service.send(request, call.connection, scope)
+      reply = call.stream.empty() ? service.send(request, connection, scope)
                                   : streams_.perform(service, call.stream, request, scope);
     }
   }
@@ -65,6 +91,7 @@ std::list<FaultLevers>::iterator RealSide::levers_of(const Fault& fault) {
 
 Reply RealSide::start_fault(const Fault& fault, const Json& args, const Json& last) {
   is_spoiled_ = is_spoiled_ || fault.kind->lingers;
+  has_troubled_links_ = has_troubled_links_ || !fault.links.empty();
   // What a side tells its dependencies as it stops is an effect of this event.
   stack_.start_recording();
   const auto& felt = felt_.try_emplace(&fault, std::make_shared<bool>()).first->second;
@@ -107,7 +134,7 @@ void RealSide::catch_up_on_pushes() {
 }
 
 void RealSide::peek_effects(Observation& observation) {
-  for (Stack::Dependency& dependency : stack_.dependencies()) dependency.proxy.recorder().peek(observation);
+  for (Dependency& dependency : stack_.dependencies()) dependency.proxy.recorder().peek(observation);
   Client& client = stack_.own().client();
   client.read_notifications();
   add_notifications(client.state.notifications, observation);
@@ -115,21 +142,44 @@ void RealSide::peek_effects(Observation& observation) {
 
 bool RealSide::resume_recording() {
   bool has_missed_none = true;
-  for (Stack::Dependency& dependency : stack_.dependencies()) has_missed_none &= dependency.proxy.resume_recording();
+  for (Dependency& dependency : stack_.dependencies()) has_missed_none &= dependency.proxy.resume_recording();
   return has_missed_none;
+}
+
+// Whether a worker's poll meets a fault that lasts a few milliseconds is chance. So once a link has had one, an exit is
+// no longer compared, and only what the worker then fails to do is.
+void RealSide::add_exited_workers(Observation& observation) {
+  Json& names = observation.value["effects"][exited_workers_key] = Json::array();
+  for (const std::string& name : stack_.workers().revive()) {
+    if (!has_troubled_links_) names.push_back(name);
+    remarks_.insert(fmt::format("the worker `{}` of {} exited{}, and was started again", name, role_name(program()),
+                                has_troubled_links_ ? " after a fault on a link" : ""));
+  }
+}
+
+std::set<std::string> RealSide::remarks() {
+  std::set<std::string> all = remarks_;
+  for (const Dependency& dependency : stack_.dependencies())
+    all.insert(dependency.proxy.remarks().begin(), dependency.proxy.remarks().end());
+  for (const Service* service : stack_.services()) all.insert(service->instruments().remark());
+  all.erase("");
+  return all;
 }
 
 void RealSide::collect_effects(Observation& observation) {
   for (Service* service : stack_.services()) {
     if (Disk* disk = service->folder().disk()) disk->review();
   }
-  for (Stack::Dependency& dependency : stack_.dependencies()) dependency.proxy.collect(observation);
+  for (Dependency& dependency : stack_.dependencies()) dependency.proxy.collect(observation);
+  if (plan_.has_workers()) add_exited_workers(observation);
   catch_up_on_pushes();
   add_notifications(std::exchange(stack_.own().client().state.notifications, Json::array()), observation);
 }
 
 Reply RealSide::probe(const Probe& probe, const ProbeSource& source, const Json& last, bool again) {
   if (source.kind == ProbeSource::Kind::stream) return {streams_.messages(source.stream, again)};
+  if (source.kind == ProbeSource::Kind::datastore)
+    return stack_.dependency(std::get<std::string>(probe.at.back())).datastore->read_state();
   return prober_.ask(stack_.own(), probe, source, last, again);
 }
 
@@ -140,7 +190,7 @@ bool RealSide::felt(const Fault& fault) const {
 
 std::string RealSide::log() {
   std::string text(stack_.own().log().since(log_start_));
-  for (auto& [proxy, service] : stack_.dependencies()) {
+  for (auto& [proxy, service, datastore] : stack_.dependencies()) {
     if (service)
       text += fmt::format("[ordeal] the log of the link `{}`:\n{}", proxy.link().name, service->log().since(0));
   }

@@ -20,8 +20,12 @@ class RealSide : public Side {
   // Makes it ready for another story without a restart. False if that cannot be done.
   bool reuse(const Json& vars, const Story& story);
 
+  // What the user should hear of, though it is no mismatch.
+  std::set<std::string> remarks();
+
   Role program() const override { return stack_.program(); }
   Masks masks() const override { return stack_.masks(); }
+  void act_as(const User& user) override;
   Reply perform(const Call& call, const Json& args, const Json& last) override;
   Reply start_fault(const Fault& fault, const Json& args, const Json& last) override;
   Reply clear_fault(const Fault& fault, const Json& last) override;
@@ -42,6 +46,8 @@ class RealSide : public Side {
  private:
   std::list<FaultLevers>::iterator levers_of(const Fault& fault);
   Reply run_steps(const Call& call, const Scope& scope, std::vector<Json>& requests);
+  bool end_faults();
+  void add_exited_workers(Observation& observation);
   void catch_up_on_pushes();
   void add_notifications(Json notifications, Observation& observation) const;
 
@@ -52,7 +58,10 @@ class RealSide : public Side {
   OpenStreams streams_{stack_.timeline()};
   std::list<FaultLevers> active_;
   std::map<const Fault*, std::shared_ptr<bool>> felt_;
-  bool is_spoiled_ = false;  // by a fault that a wipe does not undo
+  bool is_spoiled_ = false;                                       // by a fault that a wipe does not undo
+  bool has_troubled_links_ = false;                               // in this story
+  std::map<User, std::vector<ClientState::Cookie>> cookie_jars_;  // of the users who are not acting now
+  std::set<std::string> remarks_;
   size_t log_start_ = 0;
 };
 

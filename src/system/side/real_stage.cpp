@@ -39,9 +39,8 @@ std::vector<std::string> RealStage::remarks() const {
   if (ignores_now_) remarks.emplace_back("a story's `now` does nothing unless the plan has `virtual_time`");
   for (const Role role : both_roles) {
     if (!pair_.sides[role]) continue;
-    for (const Service* service : pair_.sides[role]->stack().services()) {
-      if (std::string remark = service->instruments().remark(); !remark.empty()) remarks.push_back(std::move(remark));
-    }
+    for (const std::string& remark : pair_.sides[role]->remarks())
+      remarks.push_back(apply_masks(remark, plan_.secrets));
   }
   return remarks;
 }

@@ -22,7 +22,7 @@ class RealStage : public Stage {
   Duration opening_time() const { return opened_.value_or(Clock::now()) - opening_; }
   // How much of the open story has been skipped.
   Duration skipped() const;
-  // What the plan or the story asks for and the sides cannot have.
+  // What the plan or the story asks for and the sides cannot have, and what went wrong without being a mismatch.
   std::vector<std::string> remarks() const;
 
   std::optional<StartFailure> open(const Story& story, const Needs& needs, std::optional<Role> only) override;

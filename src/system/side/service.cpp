@@ -9,6 +9,7 @@
 #include "drivers/exec.hpp"
 #include "io/process_table.hpp"
 #include "plan/secrets.hpp"
+#include "side/signer.hpp"
 
 namespace ordeal {
 namespace {
@@ -99,21 +100,19 @@ std::optional<StartFailure> Service::start() {
   return failed;
 }
 
-Command Service::own_command(std::vector<std::string> words) {
-  Command command = place_.command_for(std::move(words));
+Command Service::with_instruments(Command command) {
   instruments_.add_to(command);
   if (const Disk* disk = folder_.disk()) command.trap = disk->trap();
   return command;
 }
 
 std::string Service::launch() {
-  const Command command = own_command(expand_command(*program().run, place_.scope()));
-  if (!fs::is_directory(command.folder)) return fmt::format("its `cwd`, {}, is not a folder", command.folder);
+  const Command command = with_instruments(place_.command_for(expand_command(*program().run, place_.scope())));
   const Driver::Transport transport = program().driver->transport;
   if (transport != Driver::Transport::command)
     return process_.launch(command, transport == Driver::Transport::pipes ? &*client_ : nullptr);
   // Each request will run it.
-  return command.find_program().empty() ? command.describe_missing_program() : "";
+  return command.why_it_cannot_run();
 }
 
 std::string Service::wait_until_ready(size_t log_start) {
@@ -133,7 +132,7 @@ std::string Service::why_not_ready(size_t log_start, Deadline deadline) {
     if (!RE2::PartialMatch({printed.data(), printed.size()}, *wanted)) return "its output never matched `ready.log`";
   }
   if (program().driver->transport == Driver::Transport::socket && !client_->connect(spare_connection(), deadline))
-    return "nothing listened on " + place_.endpoint().text();
+    return (program().tls ? "nothing spoke TLS on " : "nothing listened on ") + place_.endpoint().text();
   const std::optional<Reply> reply = ask_if_ready();
   if (!reply) return {};
   // A server that wants a password before it answers the driver's ping is up all the same.
@@ -158,11 +157,12 @@ void Service::finish_booting() {
 bool Service::wipe() {
   if (state_ != State::up || notice_exit()) return false;
   client_->forget_story();
-  const Reply reply = program().wipe ? run_hook(*program().wipe, place_.scope()) : Reply();
+  const Wipe wipe = program().wipe.value_or(Wipe());
+  const Reply reply = wipe.hook ? run_hook(*wipe.hook, place_.scope()) : Reply();
   client_->state.cookies.clear();
   client_->state.notifications.clear();
-  if (!reply.outcome.is_success()) log().remark("`wipe` gave " + quote_reply(reply, place_.plan()));
-  return reply.outcome.is_success();
+  if (!wipe.is_met_by(reply)) log().remark("`wipe` gave " + quote_reply(reply, place_.plan()));
+  return wipe.is_met_by(reply);
 }
 
 void Service::hold_down() {
@@ -180,12 +180,14 @@ void Service::kill() {
   instruments_.forget_processes();
 }
 
+Duration Service::stop_grace() const { return std::max(program().timeout, least_stop_grace); }
+
 Reply Service::stop() {
   finish_booting();  // or the signal would race its handler
   // If it is down already, how it went has been compared.
   const bool was_up = state_ == State::up;
   hold_down();
-  Reply reply = process_.stop(std::max(program().timeout, least_stop_grace));
+  Reply reply = process_.stop(stop_grace());
   instruments_.forget_processes();
   return was_up ? reply : Reply();
 }
@@ -217,7 +219,12 @@ void Service::pause() {
 void Service::resume() {
   if (--pauses_ > 0) return;
   if (Process* main = process_.main()) main->resume();
-  for (const auto& [request, connection] : std::exchange(queued_, {})) send_all({&request, 1}, connection);
+  for (auto& [request, connection, sender] : std::exchange(queued_, {})) {
+    const bool is_of_another = sender.user != client_->state.user;
+    if (is_of_another) std::swap(client_->state, sender);
+    send_all({&request, 1}, connection);
+    if (is_of_another) std::swap(client_->state, sender);
+  }
 }
 
 const std::string& Service::spare_connection() const {
@@ -226,8 +233,13 @@ const std::string& Service::spare_connection() const {
   return program().driver->probes_apart ? apart : main;
 }
 
+void Service::prepare_requests(const Scope& scope) {
+  client_->state.headers = program().headers.expand(scope);
+  client_->state.sign = program().signing ? make_signer(*this, *program().signing, scope) : nullptr;
+}
+
 Reply Service::send(const Json& request, const std::string& connection, const Scope& scope) {
-  if (client_) client_->state.headers = program().headers.expand(scope);
+  if (client_) prepare_requests(scope);
   return std::move(send_all({&request, 1}, connection).front());
 }
 
@@ -242,7 +254,7 @@ std::optional<Failure> Service::why_unreachable() const {
 std::vector<Reply> Service::send_all(std::span<const Json> requests, const std::string& connection) {
   if (const auto failure = why_unreachable()) {
     for (size_t at = 0; failure == Failure::timeout && at < requests.size(); ++at)
-      queued_.emplace_back(requests[at], connection);
+      queued_.push_back({requests[at], connection, client_->state});
     return {Reply::failed(*failure)};
   }
   const bool is_exec = program().driver->transport == Driver::Transport::command;
@@ -287,8 +299,8 @@ Reply Service::exec(const Json& request) {
                       : std::vector<std::string>{"/bin/sh", "-c", json_to_bytes(line) + R"( "$@")", "sh"};
   if (const Json* args = member(request, "args")) std::ranges::move(to_words(*args), std::back_inserter(words));
   const Json* input = member(request, "stdin");
-  return reply_of(
-      process_.run(own_command(std::move(words)), input != nullptr ? json_to_bytes(*input) : "", program().timeout));
+  return reply_of(process_.run(with_instruments(place_.command_for(std::move(words))),
+                               input != nullptr ? json_to_bytes(*input) : "", program().timeout));
 }
 
 CommandResult Service::run(const Template& command, const Scope& scope, Duration timeout) {

@@ -26,6 +26,7 @@ class Service {
   std::optional<StartFailure> install(PreparedFolders* prepared);
   // Empties it for another story. False if it is not up, or the wipe fails.
   bool wipe();
+  bool is_up() const { return state_ == State::up; }
   bool is_starting() const { return state_ == State::starting; }
   // A stdio service is ready at once, so that it never came up shows only at its first request.
   const std::optional<StartFailure>& late_failure() const { return late_failure_; }
@@ -57,9 +58,24 @@ class Service {
   CommandResult run(const Template& command, const Scope& scope, Duration timeout);
   // The connection for what is not an operation.
   const std::string& spare_connection() const;
+  // Sets the headers and the signing of the requests from now on.
+  void prepare_requests(const Scope& scope);
+
+  // For the program itself and its workers, as opposed to a hook or a probe.
+  Command with_instruments(Command command);
+  // With what has been logged from `log_start` on.
+  StartFailure failure(const std::vector<std::string>& words, std::string reason, size_t log_start);
+  // How long it has to end after SIGTERM.
+  Duration stop_grace() const;
 
  private:
   enum class State { down, starting, up, exited };
+  // A request that has come while it is paused.
+  struct Queued {
+    Json request;
+    std::string connection;
+    ClientState sender;
+  };
 
   std::optional<StartFailure> fill_folder(PreparedFolders* prepared);
   void make_client();
@@ -67,11 +83,8 @@ class Service {
   std::string launch();
   std::string wait_until_ready(size_t log_start);
   std::string why_not_ready(size_t log_start, Deadline deadline);
-  StartFailure failure(const std::vector<std::string>& words, std::string reason, size_t log_start);
   void hold_down();
 
-  // For the program itself, as opposed to a hook or a probe.
-  Command own_command(std::vector<std::string> words);
   Reply exec(const Json& request);
   bool notice_exit();
 
@@ -80,7 +93,8 @@ class Service {
   DataFolder folder_;
   Placement place_;
   std::optional<Client> client_;
-  ServiceProcess process_;
+  Log log_;
+  ServiceProcess process_{log_};
   Instruments instruments_{place_, folder_, process_};
 
   State state_ = State::down;
@@ -89,8 +103,8 @@ class Service {
   size_t pauses_ = 0;
   bool was_restarted_ = false;
   bool may_be_booting_ = false;
-  const Program* earlier_program_ = nullptr;          // between an upgrade and its restart
-  std::vector<std::pair<Json, std::string>> queued_;  // requests and their connections, while it is paused
+  const Program* earlier_program_ = nullptr;  // between an upgrade and its restart
+  std::vector<Queued> queued_;
   std::optional<StartFailure> late_failure_;
 };
 

@@ -8,6 +8,7 @@
 namespace ordeal {
 
 std::string ServiceProcess::launch(const Command& command, Client* over_pipes) {
+  if (std::string problem = command.why_it_cannot_run(); !problem.empty()) return problem;
   Pipe output = Pipe::open();
   if (over_pipes != nullptr) {
     Pipe requests = Pipe::open();
@@ -74,6 +75,11 @@ void ServiceProcess::wait_until_idle(Deadline deadline) const {
   constexpr Duration between_readings = std::chrono::milliseconds(5);
   uint64_t last_ticks = 0;
   for (int calm = 0; process_ && calm < calm_readings && Clock::now() < deadline; sleep_for(between_readings)) {
+    // Finding its descendants reads the whole process table, which can wait while the process itself is busy.
+    if (status_of(process_->pid()).value_or(ProcessStatus()).is_running) {
+      calm = 0;
+      continue;
+    }
     std::vector<pid_t> members = descendants_of(process_->pid());
     members.push_back(process_->pid());
     uint64_t ticks = 0;

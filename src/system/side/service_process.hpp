@@ -14,6 +14,8 @@ namespace ordeal {
 // What runs for one service: its main process, whatever its commands have left in the background, and their output.
 class ServiceProcess {
  public:
+  explicit ServiceProcess(Log& log) : log_(log) {}
+
   // Gives why it could not be run; empty if it runs. With `over_pipes`, that client gets its stdin and stdout.
   std::string launch(const Command& command, Client* over_pipes);
   // Null while none has been launched, or once it has been killed.
@@ -36,8 +38,8 @@ class ServiceProcess {
   Log& log();
 
  private:
+  Log& log_;
   // In the order that lets each outlive what uses it.
-  Log log_;
   std::optional<Stream> output_;
   std::optional<Task> output_reader_;
   std::unique_ptr<Process> process_;

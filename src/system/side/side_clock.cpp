@@ -12,7 +12,7 @@ void SideClock::skip_waits(bool wanted) {
 
 bool SideClock::skip_if_idle(Deadline limit, Duration least) {
   // A dependency in real time may be about to answer, though it looks asleep.
-  for (const auto& [proxy, service] : stack_.dependencies()) {
+  for (const auto& [proxy, service, datastore] : stack_.dependencies()) {
     const bool is_in_step = service && (service->instruments().follows_skips() || service->is_paused());
     if (proxy.awaits_dependency() && !is_in_step) return false;
   }

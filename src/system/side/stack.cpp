@@ -11,11 +11,9 @@ Stack::Stack(const Plan& plan, Role role, Role first, Role final)
       program_(first),
       final_program_(final),
       own_(plan, plan.programs[first], role_name(role), timeline_) {
-  for (const Link& link : plan.links) {
-    Dependency& dependency = dependencies_.emplace_back(link, timeline_);
-    const std::string name = fmt::format("the link `{}` of {}", link.name, role_name(role));
-    if (link.program) dependency.service.emplace(plan, *link.program, name, timeline_);
-  }
+  const size_t workers = std::max(plan.programs[first].workers.size(), plan.programs[final].workers.size());
+  for (const Link& link : plan.links)
+    dependencies_.emplace_back(plan, link, link.backends[final], role, workers, timeline_);
 }
 
 std::vector<Service*> Stack::services() {
@@ -29,11 +27,13 @@ std::vector<Service*> Stack::services() {
 Masks Stack::masks() const {
   Masks masks;
   own_.place().add_masks(masks, "");
-  for (const auto& [proxy, service] : dependencies_) {
-    masks.push_back({proxy.front().text(), "<link " + proxy.link().name + ">"});
-    if (service) service->place().add_masks(masks, " of " + proxy.link().name);
-  }
+  for (const Dependency& dependency : dependencies_) dependency.add_masks(masks);
   return masks;
+}
+
+void Stack::abandon() {
+  workers_.abandon();
+  for (Service* service : services()) service->process().abandon();
 }
 
 void Stack::upgrade() {
@@ -46,9 +46,7 @@ void Stack::watch_disks() {
   for (const Fault& fault : plan_.faults) {
     if (!fault.kind->on_disk) continue;
     if (fault.links.empty()) watch(own_);
-    for (auto& [proxy, service] : dependencies_) {
-      if (std::ranges::count(fault.links, proxy.link().name) > 0) watch(*service);
-    }
+    for (const std::string& link : fault.links) watch(*dependency(link).service);
   }
 }
 
@@ -56,56 +54,57 @@ void Stack::set_story(const Json& vars, const Story& story) {
   vars_ = vars;
   for (Service* service : services()) service->set_story(&vars_, story);
   connect_links();
-  for (Dependency& dependency : dependencies_) dependency.proxy.set_story(own_.place().scope());
+  for (Dependency& dependency : dependencies_) dependency.proxy.protocol().set_story(own_.place().scope());
 }
 
 void Stack::connect_links() {
-  Json addresses = Json::object();
-  for (auto& [proxy, service] : dependencies_) {
-    const Link& link = proxy.link();
-    if (service) proxy.forward_to(service->place().endpoint());
-    if (link.to) {
-      const std::string text = link.to->expand_text(own_.place().scope());
+  // For the service, and then for each worker.
+  std::vector<Json> addresses(
+      1 + std::max(own_.program().workers.size(), plan_.programs[final_program_].workers.size()), Json::object());
+  for (Dependency& dependency : dependencies_) {
+    if (dependency.service) dependency.proxy.forward_to(dependency.service->place().endpoint());
+    if (const auto& to = dependency.proxy.backend().to) {
+      const std::string text = to->expand_text(own_.place().scope());
       const auto target = Endpoint::parse(text);
       if (!target)
-        throw MachineryError(fmt::format("the link `{}` goes to `{}`, which is not host:port", link.name, text));
-      proxy.forward_to(*target);
+        throw MachineryError(
+            fmt::format("the link `{}` goes to `{}`, which is not host:port", dependency.name(), text));
+      dependency.proxy.forward_to(*target);
     }
-    for (const auto& [suffix, endpoint] : {std::pair("", proxy.front()), std::pair(".direct", proxy.direct())}) {
-      const std::string key = "link." + link.name + suffix;
-      addresses[key] = endpoint.text();
-      addresses[key + ".host"] = endpoint.host;
-      addresses[key + ".port"] = endpoint.port;
-    }
+    const std::vector<Json> own = dependency.addresses();
+    for (size_t at = 0; at < addresses.size(); ++at) addresses[at].update(own.at(at));
   }
-  for (Service* service : services()) service->place().add_links(addresses);
+  for (Service* service : services())
+    service->place().add_links(addresses.front(), {addresses.begin() + 1, addresses.end()});
 }
 
 std::optional<StartFailure> Stack::start(PreparedFolders* prepared) {
-  for (auto& [proxy, service] : dependencies_) {
-    if (!service) continue;
-    if (auto failure = service->install(prepared)) {
-      failure->is_of_link = true;
-      return failure;
-    }
-    service->client().disconnect();
+  for (Dependency& dependency : dependencies_) {
+    if (auto failure = dependency.start(prepared)) return failure;
   }
   auto failure = own_.install(prepared);
-  // If it was a link that kept the service from starting, that is ordeal's trouble, and this throws it.
+  if (!failure) failure = workers_.start();
+  // If it was a link that kept the service from starting, that is ordeal's trouble, and this throws it. And what
+  // workers do as they start is no effect of the first event.
   Observation unwanted;
   for (Dependency& dependency : dependencies_) {
-    if (failure) dependency.proxy.collect(unwanted);
+    if (failure || plan_.has_workers()) dependency.proxy.collect(unwanted);
   }
   return failure;
 }
 
+void Stack::remember() {
+  for (Dependency& dependency : dependencies_) dependency.remember();
+}
+
 bool Stack::wipe() {
-  Observation unwanted;
-  for (auto& [proxy, service] : dependencies_) {
-    proxy.collect(unwanted);
-    if (service && !service->wipe()) return false;
-  }
-  return own_.wipe();
+  if (!std::ranges::all_of(dependencies_, &Dependency::wipe)) return false;
+  workers_.revive();
+  if (own_.wipe()) return true;
+  if (own_.is_up() || !plan_.has_datastore()) return false;
+  // The last story has left it dead, which is no reason to start its database again.
+  own_.kill();
+  return own_.restart().outcome.is_success() && own_.wipe();
 }
 
 void Stack::start_recording() {
@@ -116,25 +115,29 @@ Reply Stack::restart_own() {
   start_recording();
   Reply reply = own_.restart();
   if (!dependencies_.empty()) own_.finish_booting();
+  forget_health_checks();
+  workers_.restart("");
+  return reply;
+}
 
-  // A health check may call a dependency, and how often `ready` had to be asked is chance. So it is asked twice more,
-  // and the calls that it makes both times are taken out of the record wherever they stand.
+// A health check may call a dependency, and how often `ready` had to be asked is chance. So it is asked twice more,
+// and the calls that it makes both times are taken out of the record wherever they stand.
+void Stack::forget_health_checks() {
   const auto sizes_now = [&] {
     std::vector<size_t> sizes;
     for (Dependency& dependency : dependencies_) sizes.push_back(dependency.proxy.recorder().size());
     return sizes;
   };
   const std::vector<size_t> first = sizes_now();
-  if (std::ranges::all_of(first, [](size_t size) { return size == 0; }) || !own_.ask_if_ready()) return reply;
+  if (std::ranges::all_of(first, [](size_t size) { return size == 0; }) || !own_.ask_if_ready()) return;
   const std::vector<size_t> second = sizes_now();
-  if (second == first) return reply;
+  if (second == first) return;
   own_.ask_if_ready();
   size_t at = 0;
   for (Dependency& dependency : dependencies_) {
     dependency.proxy.recorder().forget_repeated_calls(first[at], second[at]);
     ++at;
   }
-  return reply;
 }
 
 }  // namespace ordeal

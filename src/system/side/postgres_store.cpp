@@ -1,0 +1,93 @@
+#include "databases/cluster_template.hpp"
+#include "databases/saved_tables.hpp"
+#include "databases/table_reader.hpp"
+#include "io/shared_memory.hpp"
+#include "side/datastore.hpp"
+
+namespace ordeal {
+namespace {
+
+class PostgresStore : public Datastore {
+ public:
+  PostgresStore(const Link& link, const Backend& backend, Service& service)
+      : settings_(backend.postgres),
+        service_(service),
+        program_(*backend.program),
+        reader_({"state", link.name}, settings_.except) {}
+
+  void prepare() override {
+    const ClusterTemplate& cluster = ClusterTemplate::of(settings_);
+    Placement& place = service_.place();
+    cluster.copy_into(place.dir());
+    const bool can_lose_power = service_.folder().disk() != nullptr;
+    program_.run = Template(cluster.server_command(settings_, place.dir(), place.endpoint().port, can_lose_power));
+    program_.cwd = Template("/");
+    place.switch_program(program_);
+  }
+
+  void after_start() override { release_postgres_segment(service_.place().dir()); }
+
+  // It would not stop while a client is connected.
+  void before_stop() override { disconnect(); }
+
+  Reply read_state() override {
+    if (const auto failure = service_.why_unreachable()) return Reply::failed(*failure);
+    // A service may end the sessions of others, as some do before they migrate.
+    for (bool is_first_try = true;; is_first_try = false) {
+      try {
+        return reader_.read(connection());
+      } catch (const SqlError& error) {
+        disconnect();
+        if (error.is_lock_timeout()) return Reply::failed(Failure::timeout, "a table stayed locked");
+        if (!error.is_lost_connection())
+          throw MachineryError("cannot read the tables of " + service_.place().name() + ": " + error.what());
+        if (!is_first_try) return Reply::failed(Failure::down, error.what());
+      }
+    }
+  }
+
+  void remember() override {
+    attempt([&] { saved_.emplace(connection()); });
+  }
+
+  bool restore() override {
+    bool is_restored = false;
+    if (saved_) attempt([&] { is_restored = saved_->restore(connection()); });
+    return is_restored;
+  }
+
+ private:
+  SqlConnection& connection() {
+    return connection_ ? *connection_ : connection_.emplace(service_.place().endpoint().port, settings_);
+  }
+
+  void disconnect() {
+    connection_.reset();
+    reader_.forget_rows();
+  }
+
+  // For a shortcut. If that fails, the next story gets a fresh server.
+  void attempt(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const SqlError& error) {
+      service_.log().remark(error.what());
+      disconnect();
+    }
+  }
+
+  const PostgresSettings& settings_;
+  Service& service_;
+  Program program_;
+  std::optional<SqlConnection> connection_;
+  TableReader reader_;
+  std::optional<SavedTables> saved_;
+};
+
+}  // namespace
+
+std::unique_ptr<Datastore> make_postgres_store(const Link& link, const Backend& backend, Service& service) {
+  return std::make_unique<PostgresStore>(link, backend, service);
+}
+
+}  // namespace ordeal
