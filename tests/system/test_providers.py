@@ -17,7 +17,7 @@ CHARGES = [
     {"when": ".request.body.cents <= 0", "status": 400},
     {"body": {"id": "ch_{{fresh}}", "cents": "{{request.body.cents}}"}, "once_per": ".request.body.key"},
 ]
-ECHOED = ["{{request.params.id}}", "{{request.query.q}}", "{{request.headers.User-Agent}}", "<{{request.body.text}}>"]
+ECHOED = ["{{request.params.id}}", "{{request.query.q}}", "{{request.headers.Content-Type}}", "<{{request.body.text}}>"]
 
 
 def plan(lab, **link):
@@ -39,7 +39,7 @@ def test_an_answer_is_chosen_by_the_request_and_quotes_it(lab):
         call("POST /charges", {"cents": 5, "key": "a"}, 200, {"cents": 5}),
         call("POST /charges", {"cents": 6, "key": "a"}, 200, {"cents": 5}),
         call("POST /charges", {"cents": 7}, 200, {"cents": 7}),
-        call("POST /echo/a%20b?q=c", {"text": text}, 200, ["a b", "c", "puppet", f"<{text}>"]),
+        call("POST /echo/a%20b?q=c", {"text": text}, 200, ["a b", "c", "application/json", f"<{text}>"]),
     )
 
 

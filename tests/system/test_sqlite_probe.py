@@ -9,7 +9,7 @@ SCRIPT = """
     db = sqlite3.connect("shop.db", isolation_level=None)
     db.executescript('''
         PRAGMA journal_mode = WAL;
-        CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT, photo BLOB);
+        CREATE TABLE people (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, photo BLOB);
         CREATE TABLE orders (person INTEGER REFERENCES people, cents REAL);
         CREATE TABLE log (line TEXT);''')
     def sql(text): db.executescript(text)

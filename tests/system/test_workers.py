@@ -74,7 +74,7 @@ def test_a_workers_call_belongs_to_the_event_that_caused_it_however_slow_it_is(l
 def test_a_job_that_is_dropped_is_a_difference_in_that_event(lab):
     plan(lab)
     finding = lab.diverges(op("order", name="dropped-on-new"), op("call"))
-    assert (finding["path"], len(finding["steps"])) == (".effects.dep", 1)
+    assert (finding["path"], finding["steps"][-1]["step"]) == (".effects.dep", 1)
 
 
 def test_a_side_that_never_gets_quiet_is_a_difference(lab):

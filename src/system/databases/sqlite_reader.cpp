@@ -65,6 +65,18 @@ class SqliteFile {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
 };
 
+// Only AUTOINCREMENT says that the database picks a key. Any other may be a number that means something.
+void add_numbered_keys(SqliteFile& database, std::vector<ColumnMeaning>& meanings) {
+  for (const Json& row : database.query(R"(
+      WITH numbered AS (SELECT t.name AS owner, c.name AS key FROM sqlite_master t, pragma_table_info(t.name) c
+                        WHERE t.type = 'table' AND t.sql LIKE '%AUTOINCREMENT%' AND c.pk = 1)
+      SELECT owner AS "table", key AS "column", owner FROM numbered
+      UNION SELECT t.name, f."from", owner FROM sqlite_master t, pragma_foreign_key_list(t.name) f, numbered
+      WHERE t.type = 'table' AND f."table" = owner COLLATE NOCASE AND coalesce(f."to", key) = key COLLATE NOCASE)")) {
+    meanings.push_back({to_plain_text(row["table"]), to_plain_text(row["column"]), to_plain_text(row["owner"])});
+  }
+}
+
 Reply read_sqlite_tables(const fs::path& file, const std::vector<std::string>& except, const Path& at) {
   SqliteFile database(file);
   Reply reply;
@@ -85,6 +97,7 @@ Reply read_sqlite_tables(const fs::path& file, const std::vector<std::string>& e
         meanings.push_back({table, to_plain_text(column["name"])});
     }
   }
+  add_numbered_keys(database, meanings);
   reply.rules = rules_for_tables(at, meanings);
   return reply;
 }

@@ -149,9 +149,12 @@ std::optional<Reply> Service::ask_if_ready() {
   return send(program().driver->ping, spare_connection(), scope);
 }
 
-void Service::finish_booting() {
+void Service::finish_booting(const std::function<bool()>& awaits_link) {
   constexpr Duration longest_boot = 5s;  // for one that is never idle
-  if (std::exchange(may_be_booting_, false) && state_ == State::up) process_.wait_until_idle(deadline_in(longest_boot));
+  if (!std::exchange(may_be_booting_, false) || state_ != State::up) return;
+  const Deadline deadline = deadline_in(longest_boot);
+  process_.wait_until_idle(deadline);
+  while (awaits_link && awaits_link() && Clock::now() < deadline) process_.wait_until_idle(deadline);
 }
 
 bool Service::wipe() {

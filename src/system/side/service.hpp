@@ -53,7 +53,7 @@ class Service {
   // Sends the request by which it is known to be ready. Empty if it has none.
   std::optional<Reply> ask_if_ready();
   // A stdio service without `ready` counts as ready at once. This waits until it has nothing left to do.
-  void finish_booting();
+  void finish_booting(const std::function<bool()>& awaits_link = {});
   Reply run_hook(const Hook& hook, const Scope& scope);
   CommandResult run(const Template& command, const Scope& scope, Duration timeout);
   // The connection for what is not an operation.

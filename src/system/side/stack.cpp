@@ -83,6 +83,10 @@ std::optional<StartFailure> Stack::start(PreparedFolders* prepared) {
     if (auto failure = dependency.start(prepared)) return failure;
   }
   auto failure = own_.install(prepared);
+  // A service without `ready` may still be filling its database, and that is part of how the side first stands.
+  const auto is_busy = [](const Dependency& one) { return one.proxy.awaits_dependency(); };
+  if (!failure && plan_.has_datastore())
+    own_.finish_booting([&] { return std::ranges::any_of(dependencies_, is_busy); });
   if (!failure) failure = workers_.start();
   // If it was a link that kept the service from starting, that is ordeal's trouble, and this throws it. And what
   // workers do as they start is no effect of the first event.
