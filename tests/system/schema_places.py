@@ -7,7 +7,7 @@ from documents import SCHEMAS
 
 PLAN = {
     "vars": {"on": True, "count": 2, "time": "1s"},
-    "service": {"driver": "stdio", "run": ["true"]},
+    "service": {"driver": "http", "run": ["true"]},
     "links": {"db": {"stub": {}}},
     "operations": {"get": {"send": "GET /", "yields": {"thing": ".outcome"}}},
     "faults": {"crash": {"kind": "crash"}},
@@ -52,6 +52,7 @@ def datastore(kind):
 
 def shared_places(kind, events):
     rule, event = {"at": ".outcome", "ignore": True}, {"op": "get"}
+    overlap = {events: [{"overlap": [dict(event), dict(event)]}]}
     rules, in_events = "definitions rules items", "definitions events items"
     return [
         Place(rules, "compare 0", rule, {"compare": [{}]}, kind=kind),
@@ -69,7 +70,9 @@ def shared_places(kind, events):
             {"compare": [{"at": ".outcome"}]},
             kind=kind,
         ),
-        Place(in_events, f"{events} 0", event, {events: [{}]}, kind=kind),
+        Place(in_events, f"{events} 0", event, {events: [{}]}, switches=("overlap",), kind=kind),
+        Place(f"{in_events} properties overlap items", f"{events} 0 overlap 0", event, overlap, kind=kind),
+        Place(f"{in_events} properties hold", f"{events} 0 hold", {"link": "db"}, overlap, kind=kind),
         Place(f"{in_events} properties expect", f"{events} 0 expect", {}, {events: [event]}, kind=kind),
     ]
 
@@ -77,7 +80,6 @@ def shared_places(kind, events):
 ARGUMENTS = [{"type": "integer"}, {"type": "string"}, {"type": "array", "items": "string"}, {"type": "object"}]
 HOOK = {"run": "true"}
 CUSTOM = {"faults": {"mine": {"kind": "custom", "start": HOOK, "clear": dict(HOOK)}}}
-OVER_HTTP = {"service": {"driver": "http", "run": ["true"]}}
 AWS_KEYS = ["key", "secret", "region", "service"]
 SIDE = "definitions side properties"
 PLACES = [
@@ -94,8 +96,8 @@ PLACES = [
     Place(f"{SIDE} ready", "new ready", {}, switches=("log", "send", "until")),
     Place(f"{SIDE} wipe", "new wipe", HOOK),
     Place(f"{SIDE} workers additionalProperties", "new workers mailer", HOOK),
-    Place(f"{SIDE} sign", "new sign", HOOK, OVER_HTTP),
-    Place(f"{SIDE} sign properties aws", "new sign aws", dict.fromkeys(AWS_KEYS, "a"), OVER_HTTP),
+    Place(f"{SIDE} sign", "new sign", HOOK),
+    Place(f"{SIDE} sign properties aws", "new sign aws", dict.fromkeys(AWS_KEYS, "a")),
     send_place("http", {"path": "/"}),
     send_place("stdio", {}),
     send_place("tcp", {"text": "hello"}),

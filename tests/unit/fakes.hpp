@@ -39,6 +39,15 @@ class FakeBank : public Side {
   Role program() const override { return role_; }
   Masks masks() const override { return {}; }
 
+  // It makes no calls to be held at, so the leader always runs to its end first.
+  Overlapped perform_together(const std::array<Sending, 2>& sendings, const Overlap& overlap,
+                              Duration /*longest_hold*/) override {
+    Overlapped done;
+    for (const size_t lane : {overlap.leader, 1 - overlap.leader})
+      done.replies.at(lane) = perform(sendings.at(lane).call, sendings.at(lane).args, sendings.at(lane).last);
+    return done;
+  }
+
   Reply perform(const Call& call, const Json& args, const Json& last) override {
     const Json request = call.steps.front().send.expand({.args = &args, .last = &last});
     heard.push_back(string_of(request["method"]) + " " + to_text(request["params"]));

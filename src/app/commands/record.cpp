@@ -49,7 +49,7 @@ void write_fixture(const Context& context, Ledger& ledger, const StoryFile& file
       ledger.note(fmt::format("{}: old differs from old at event {}, {}, so that is not expected", file.file.string(),
                               step.number, format_path(variation.path)));
     }
-    story.events[step.number - 1].expect = std::move(expect);
+    story.events[step.number - (step.event.overlap ? 2 : 1)].expect = std::move(expect);
   }
   story.compare = without_unknown(context.book.rules_needed_by(story));
   story.mismatch = nullptr;

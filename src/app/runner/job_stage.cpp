@@ -1,5 +1,7 @@
 #include "runner/job_stage.hpp"
 
+#include "replay/old_ways.hpp"
+
 namespace ordeal {
 namespace {
 
@@ -34,6 +36,18 @@ End end_by_exception(const std::exception& failure, const Masks& secrets) {
 }
 
 Trace JobStage::run(const RunRequest& request, std::vector<std::string>& remarks) {
+  using Purpose = WaySettings::Purpose;
+  const Purpose purpose = request.generate               ? Purpose::search
+                          : request.work == Work::shrink ? Purpose::shrink
+                                                         : Purpose::confirm;
+  const auto play_again = [&](const Story& story, const PlayOptions& options, bool fresh) {
+    return play({.plan = request.plan, .story = story, .options = options, .fresh = fresh}, remarks);
+  };
+  return hold_against_old_ways(*request.plan, request.story, request.options, {purpose, request.fresh},
+                               play(request, remarks), play_again);
+}
+
+Trace JobStage::play(const RunRequest& request, std::vector<std::string>& remarks) {
   const PlayOptions& options = request.options;
   if (plan_ != request.plan) {
     stage_.reset();

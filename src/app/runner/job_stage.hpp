@@ -15,6 +15,7 @@ class JobStage {
   Trace run(const RunRequest& request, std::vector<std::string>& remarks);
 
  private:
+  Trace play(const RunRequest& request, std::vector<std::string>& remarks);
   Trace run_after_earlier_stories(const RunRequest& request, std::vector<std::string>& remarks);
 
   PreparedFolders& prepared_;

@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "core/bytes.hpp"
+#include "core/json_text.hpp"
 #include "disk/filter.hpp"
 #include "io/process_table.hpp"
 #include "play/settle.hpp"
@@ -25,6 +27,24 @@ constexpr Duration between_checkpoints = 20s;
 Duration linger_cost(const Plan& plan) {
   const std::vector<Duration> waits = lingering_waits(plan);
   return std::reduce(waits.begin(), waits.end());
+}
+
+// A race lets both through where one order would refuse the second, or loses the work of one, or makes one fail.
+bool may_be_race(const Step& first, const Step& second) {
+  const std::array outcomes{first.observations.old_side.outcome, second.observations.old_side.outcome};
+  const bool has_interleaved = !first.event.overlap->hold || second.observations.old_side.interleaving.was_held;
+  return has_interleaved && (std::ranges::all_of(outcomes, &Outcome::is_success) ||
+                             std::ranges::any_of(outcomes, is_breakdown_kind, &Outcome::kind));
+}
+
+// Requests that are sent at once may interleave in any way, so they are told apart by their replies.
+uint64_t likeness_of_overlap(const Step& first, const Step& second) {
+  const auto& hold = first.event.overlap->hold;
+  const auto said = [&](const Step& step) {
+    const Observation& seen = step.observations.old_side;
+    return step.event.name + (hold ? seen.outcome.kind() : to_text(member_or_null(seen.value, "outcome")));
+  };
+  return stable_hash(said(first) + said(second) + (hold ? hold->describe() : ""));
 }
 
 // Keeps stories in flight, and deals with each as it ends.
@@ -132,6 +152,9 @@ class Search {
     RunRequest request = interface_request(index);
     request.options = {.lingers = [this](const Tally& story) { return lingerers_.takes(story, Clock::now() - began_); },
                        .learn_from = true};
+    request.options.checks_overlap = [this](const Step& first, const Step& second) {
+      return may_be_race(first, second) && checked_overlaps_.takes(likeness_of_overlap(first, second));
+    };
     request.knowledge = &parts_.knowledge;
     StorySettings& story = request.generate.emplace(settings_.story);
     if (story.faults)
@@ -228,6 +251,7 @@ class Search {
   const SearchSettings& settings_;
   SearchAccount account_{plan_, parts_.ledger, parts_.archive, settings_.story.faults, only_program()};
   LingerSample lingerers_{linger_cost(plan_)};
+  OverlapSample checked_overlaps_;
   std::atomic<bool> stop_ = false;
   std::list<InFlight> in_flight_;
   size_t next_index_ = settings_.shard ? settings_.shard->index : 0;

@@ -81,7 +81,7 @@ std::vector<Archive::Entry> Store::load(Shelf shelf) const {
       one.story = adopt_story(file, read_document(file).value(), plan_);
       const fs::path original = file.parent_path() / "original.json";
       one.original_length = fs::exists(original) ? member_or_null(read_document(original).value(), "events").size()
-                                                 : one.story->events.size();
+                                                 : written_count(one.story->events);
     } catch (const BadInput& bad) {
       one.problem = bad.what();
     }

@@ -101,6 +101,7 @@ Mismatch describe_difference(const Plan& plan, const Lens& lens, const Step& ste
   }
   mismatch.outside = apply_masks(std::move(difference.outside), plan.secrets);
   mismatch.cannot_be_judged = difference.cannot_be_judged;
+  if (step.overlap && difference.path.front() == PathStep("outcome")) mismatch.lane = step.overlap->lane;
   mismatch.path = std::move(difference.path);
   mismatch.values = std::move(difference.values);
   return mismatch;

@@ -22,7 +22,9 @@ const QueryInput& BothSidesInput::get() {
 
 bool applies_to(const Selector& selector, const Step& step, BothSidesInput& input) {
   const auto names_it = [&](const std::string& name) {
-    return name == step.event.name || step.lingers_after.contains(name);
+    // The state and the effects after an overlap are the doing of both operations.
+    const bool is_of_other = step.overlap && name == step.overlap->other && !selector.text.starts_with(".outcome");
+    return name == step.event.name || is_of_other || step.lingers_after.contains(name);
   };
   return (selector.in.empty() || std::ranges::any_of(selector.in, names_it)) &&
          (!selector.when || selector.when->holds(input.get()));

@@ -21,6 +21,12 @@ struct Interruption {
   std::vector<Observation> old_results;  // old's state before the operation and after it, if new is held to such
 };
 
+// An overlap is two steps, which both have the number of the second. The first holds its outcome alone.
+struct OverlapPart {
+  size_t lane = 0;
+  std::string other;  // the name of the other operation
+};
+
 // One event, and what both sides showed after it.
 struct Step {
   size_t position = 0;  // among all of a run's steps; the same in every run of one story
@@ -42,6 +48,9 @@ struct Step {
   Duration leeway{};
   std::optional<LoneArgument> lone_argument;
   std::optional<Interruption> interruption;
+  std::optional<OverlapPart> overlap;
+  // Old has raced by now, or gone another way than the story says. So another run may differ with no noise at all.
+  bool is_unrepeatable = false;
   // Not empty if this is a wait after the story's end: the names of the story's events, whose late effects it sees.
   std::set<std::string> lingers_after;
 };

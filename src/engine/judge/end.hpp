@@ -31,7 +31,7 @@ struct Mismatched {
 
 // By right, one side has done what the other has not, so nothing after this could be compared.
 struct Parted {
-  enum class Cause { excused_difference, crash_inside_operation };
+  enum class Cause { excused_difference, crash_inside_operation, another_way };
   Cause cause = Cause::excused_difference;
 };
 

@@ -40,7 +40,7 @@ void ExcuseLog::add_step(const Step& step, const Comparer& comparer) {
 void ExcuseLog::add_claim(const Step& step, const Lens& lens, const Deviation& deviation) {
   constexpr size_t most_claims = 5000;
   constexpr size_t items_of_record = 8;
-  if (claims_.size() == most_claims) return;
+  if (claims_.size() == most_claims || step.is_unrepeatable) return;
   NoiseClaim claim{.is_of_uuids = deviation.is_uuid};
   claim.step = step.number;
   for (const Role role : both_roles)

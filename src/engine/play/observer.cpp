@@ -50,25 +50,31 @@ std::optional<Json> look_at_failure(const Query& view, const Json& value) {
 
 }  // namespace
 
-void Observer::observe(Observation& observation, Reply reply, const Step& step, const Performed* performed,
-                       bool with_probes) {
+void Observer::take_yields(const Json& seen, const Step& step, const Performed& performed) {
+  Json input = condition_input(seen, step, vars_);
+  if (!performed.args.empty()) input["event"]["args"] = performed.args;
+  yields_.take(performed.call, step.event, input);
+}
+
+void Observer::observe_reply(Observation& observation, Reply reply, const Step& step, const Performed* performed) {
   static const Path outcome_path{"outcome"};
   static const std::optional<Query> no_view;
-  const Call* call = performed != nullptr ? &performed->call : nullptr;
-  const auto take_yields = [&](const Json& seen) {
-    Json input = condition_input(seen, step, vars_);
-    if (!performed->args.empty()) input["event"]["args"] = performed->args;
-    yields_.take(*call, step.event, input);
-  };
   observation.outcome = reply.outcome;
   observation.requests = std::move(reply.requests);
-  const bool yields = call != nullptr && !call->yields.empty();
-  const bool yields_late = yields && std::ranges::any_of(call->yields, &Call::Yield::may_read_probes);
+  observation.own_calls = std::move(reply.own_calls);
+  if (performed != nullptr && !performed->call.yields.empty())
+    take_yields(object_of("outcome", reply.value), step, *performed);
+  place(observation, outcome_path, std::move(reply), performed != nullptr ? performed->call.view : no_view);
+}
+
+void Observer::observe(Observation& observation, Reply reply, const Step& step, const Performed* performed,
+                       bool with_probes) {
   // A probe may need the token that this very operation has yielded, and a yield what a probe shows. So yields are
   // taken from the reply at once, and again from the whole observation.
-  if (yields) take_yields(object_of("outcome", reply.value));
+  const bool yields_late =
+      performed != nullptr && std::ranges::any_of(performed->call.yields, &Call::Yield::may_read_probes);
   if (yields_late) unviewed_ = Json::object();
-  place(observation, outcome_path, std::move(reply), call != nullptr ? call->view : no_view);
+  observe_reply(observation, std::move(reply), step, performed);
   side_.collect_effects(observation);
   if (with_probes && plan_.quiet) {
     observe_until_quiet(observation, step);
@@ -80,7 +86,7 @@ void Observer::observe(Observation& observation, Reply reply, const Step& step, 
   for (const auto& [name, calls] : member_or_null(observation.value, "effects").items()) {
     if (!unviewed_["effects"].contains(name)) unviewed_["effects"][name] = calls;
   }
-  take_yields(std::exchange(unviewed_, {}));
+  take_yields(std::exchange(unviewed_, {}), step, *performed);
 }
 
 void Observer::observe_start(Observation& observation, const Step& step) {

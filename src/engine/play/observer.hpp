@@ -20,6 +20,8 @@ class Observer {
 
   // Fills in `observation` once the event itself is done. `performed` is null unless it was an operation.
   void observe(Observation& observation, Reply reply, const Step& step, const Performed* performed, bool with_probes);
+  // The same for the first operation of an overlap. State and effects are left for the second.
+  void observe_reply(Observation& observation, Reply reply, const Step& step, const Performed* performed);
   // The state before any event.
   void observe_start(Observation& observation, const Step& step);
   // Asks one probe, if this side has it. Gives how that ended.
@@ -32,6 +34,7 @@ class Observer {
   std::map<std::string, Tally::Use> probe_uses() const;
 
  private:
+  void take_yields(const Json& seen, const Step& step, const Performed& performed);
   // Gives whether all of them were there to be asked.
   bool ask_all(Observation& observation, bool again);
   void observe_until_quiet(Observation& observation, const Step& step);

@@ -5,11 +5,25 @@
 #include "core/diagnostic.hpp"
 
 namespace ordeal {
+namespace {
+
+// Which of two operations gets its call in first is chance.
+SourceRules rules_for_overlap() {
+  static const SourceRules rules = [] {
+    auto made = std::make_shared<Rules>(rules_from_json(Json::array({{{"at", ".effects.*"}, {"unordered", true}}})));
+    made->front().is_built_in = true;
+    made->front().name.insert(0, "overlap\n");
+    return made;
+  }();
+  return rules;
+}
+
+}  // namespace
 
 Player::Player(const Plan& plan, Stage& stage, const Json& vars, const Lens& lens, PlayerSettings settings)
-    : plan_(plan), stage_(stage), lens_(lens), settings_(settings) {
+    : plan_(plan), stage_(stage), lens_(lens), settings_(std::move(settings)) {
   for (const Role role : both_roles) {
-    if (settings.only.value_or(role) == role) observers_[role].emplace(plan, stage.side(role), vars);
+    if (settings_.only.value_or(role) == role) observers_[role].emplace(plan, stage.side(role), vars);
   }
   began_ = now();
 }
@@ -48,6 +62,7 @@ void Player::complete(Step& step) {
   step.time = now();
   if (is_first_look && step.event.kind != Event::Kind::wait) leeway_ = std::max(leeway_, step.time - step_began_);
   step.leeway = leeway_;
+  step.is_unrepeatable = is_unrepeatable_;
   step.elapsed = step.time - began_;
 }
 
@@ -76,6 +91,7 @@ Step Player::perform(const Event& event, size_t number, bool ends_story) {
   } else {
     event.is_operation() ? perform_operation(step) : change_faults(step);
     complete(step);
+    active_.end_spent_sweeps();
   }
   if (interruption_) {
     interruption_->is_over = !active_.silence_side();
@@ -103,7 +119,13 @@ void Player::end_wait(Step& step) {
   complete(step);
 }
 
-void Player::perform_operation(Step& step) {
+const Event& Player::event_for(Role role, const Event& event, size_t number) const {
+  const auto own = settings_.old_events.find(number);
+  return role == Role::old_side && own != settings_.old_events.end() ? own->second : event;
+}
+
+// It marks the step as skipped if some reference has no value.
+PerSide<Json> Player::resolve_arguments(Step& step) const {
   const Operation& operation = *plan_.find_operation(step.event.name);
   PerSide<ResolvedArguments> resolved;
   for (const Role role : both_roles) {
@@ -118,6 +140,64 @@ void Player::perform_operation(Step& step) {
     const std::string& name = resolved[role].unresolved.front();
     if (other.unresolved.empty()) step.lone_argument = {name, other_role(role), other.args.at(name)};
   }
+  return {std::move(resolved.old_side.args), std::move(resolved.new_side.args)};
+}
+
+// A sweep is on the link only while its operation runs, or a probe's call might take the hit.
+void Player::with_sweeps(Role role, const std::function<void()>& perform) {
+  Side& side = stage_.side(role);
+  const Json& last = observers_[role]->yields().last();
+  for (const Fault* fault : active_.faults()) {
+    if (fault->sweeps) side.start_fault(*fault, sweep_arguments_.at(fault)[role], last);
+  }
+  perform();
+  side.act_as(first_user);  // whose credentials the probes and hooks use
+  for (const Fault* fault : active_.faults()) {
+    if (fault->sweeps) side.clear_fault(*fault, last);
+  }
+}
+
+std::array<Step, 2> Player::perform_overlap(const Event& first, const Event& second, size_t number) {
+  std::array<Step, 2> steps{begin_step(first, number), begin_step(second, number)};
+  const std::array args{resolve_arguments(steps[0]), resolve_arguments(steps[1])};
+  for (size_t lane = 0; lane < 2; ++lane) steps.at(lane).overlap = {lane, steps.at(1 - lane).event.name};
+  active_.apply(plan_, second);
+  if (steps[0].skipped || steps[1].skipped) {
+    steps[0].skipped = steps[1].skipped = true;
+    active_.end_spent_sweeps();
+    return steps;
+  }
+  is_unrepeatable_ = is_unrepeatable_ || !first.overlap->in_turn;
+
+  for_each_side([&](Role role) {
+    Side& side = stage_.side(role);
+    Observer& observer = *observers_[role];
+    const auto sending = [&](size_t lane) {
+      const Event& event = steps.at(lane).event;
+      return Sending{plan_.find_operation(event.name)->calls[side.program()], args.at(lane)[role],
+                     observer.yields().last(event.user), event.user};
+    };
+    const std::array sendings{sending(0), sending(1)};
+    Overlapped done;
+    with_sweeps(role, [&] {
+      done = side.perform_together(sendings, *event_for(role, first, number - 1).overlap, settings_.longest_hold);
+    });
+    const std::array<Performed, 2> performed{
+        {{sendings[0].call, sendings[0].args}, {sendings[1].call, sendings[1].args}}};
+    observer.observe_reply(steps[0].observations[role], std::move(done.replies[0]), steps[0], performed.data());
+    observe(role, steps[1], std::move(done.replies[1]), &performed[1]);
+    steps[1].observations[role].interleaving = std::move(done.interleaving);
+    steps[1].observations[role].rules.emplace_back(Path{"effects"}, rules_for_overlap());
+  });
+  for (Step& step : steps) complete(step);
+  active_.end_spent_sweeps();
+  return steps;
+}
+
+void Player::perform_operation(Step& step) {
+  const Operation& operation = *plan_.find_operation(step.event.name);
+  const PerSide<Json> args = resolve_arguments(step);
+  active_.apply(plan_, step.event);
   if (step.skipped) return;
 
   const Fault* crash = aim_crash();
@@ -125,11 +205,13 @@ void Player::perform_operation(Step& step) {
     Side& side = stage_.side(role);
     const Call& call = operation.calls[side.program()];
     const Deadline began = Clock::now();
-    side.act_as(step.event.user);
-    Reply reply = side.perform(call, resolved[role].args, observers_[role]->yields().last(step.event.user));
-    side.act_as(first_user);  // whose credentials the probes and hooks use
+    Reply reply;
+    with_sweeps(role, [&] {
+      side.act_as(step.event.user);
+      reply = side.perform(call, args[role], observers_[role]->yields().last(step.event.user));
+    });
     step.observations[role].took = Clock::now() - began;
-    const Performed performed{call, resolved[role].args};
+    const Performed performed{call, args[role]};
     observe(role, step, std::move(reply), &performed);
   });
   if (crash != nullptr) finish_crash(*crash);
@@ -144,17 +226,25 @@ void Player::change_faults(Step& step) {
   const std::vector<const Fault*> ended = active_.apply(plan_, event);
   step.started_fault = starting;
   step.faults = active_.names();
+  is_unrepeatable_ = is_unrepeatable_ || settings_.old_events.contains(step.number);
 
   for_each_side([&](Role role) {
     Side& side = stage_.side(role);
     const Yields& yields = observers_[role]->yields();
     Reply reply;
     for (const Fault* fault : ended) {
-      Reply cleared = side.clear_fault(*fault, yields.last());
+      Reply cleared = fault->sweeps ? Reply() : side.clear_fault(*fault, yields.last());
       if (reply.outcome.is_success() && !cleared.value.empty()) reply = std::move(cleared);
     }
-    if (starting != nullptr)
-      reply = side.start_fault(*starting, resolve_references(*starting->args, event.args, yields).args, yields.last());
+    if (starting != nullptr) {
+      Json args = resolve_references(*starting->args, event_for(role, event, step.number).args, yields).args;
+      if (starting->sweeps) {
+        // Nothing has happened yet that could be observed.
+        sweep_arguments_[starting][role] = std::move(args);
+        return observers_[role]->observe_reply(step.observations[role], {}, step, nullptr);
+      }
+      reply = side.start_fault(*starting, args, yields.last());
+    }
     observe(role, step, std::move(reply), nullptr);
   });
 }

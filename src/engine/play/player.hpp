@@ -10,6 +10,9 @@ struct PlayerSettings {
   bool with_probes = true;
   bool marks_logs = false;  // each event is named in the sides' logs
   Duration start_time{};
+  // By number: overlaps and sweeps that old goes through in another way than the story says.
+  std::map<size_t, Event> old_events;
+  Duration longest_hold{};
 };
 
 // Performs a story's events on the sides, one at a time, and says what each showed. It gives no verdicts.
@@ -24,6 +27,8 @@ class Player {
   // `number` is its place in the story, from 1, or 0 in `setup`. A wait that `ends_story` also takes in the
   // notifications that would otherwise be read with the next reply.
   Step perform(const Event& event, size_t number, bool ends_story = false);
+  // `number` is that of the second.
+  std::array<Step, 2> perform_overlap(const Event& first, const Event& second, size_t number);
 
   // A wait in parts, for one whose length depends on what is seen meanwhile.
   Step begin_step(const Event& event, size_t number);
@@ -52,7 +57,10 @@ class Player {
   void observe(Role role, Step& step, Reply reply, const Performed* performed);
   void complete(Step& step);
   WallTime now() const { return stage_.side(lead()).time_of_day(); }
+  const Event& event_for(Role role, const Event& event, size_t number) const;
+  PerSide<Json> resolve_arguments(Step& step) const;
   void perform_operation(Step& step);
+  void with_sweeps(Role role, const std::function<void()>& perform);
   void change_faults(Step& step);
 
   const Fault* aim_crash();
@@ -69,6 +77,8 @@ class Player {
   WallTime began_;
   WallTime step_began_;
   Duration leeway_ = settings_.start_time;
+  bool is_unrepeatable_ = false;
+  std::map<const Fault*, PerSide<Json>> sweep_arguments_;
 
   // Of each fault that strikes inside an operation: the step that started it, and the call that it strikes at.
   std::map<const Fault*, std::pair<size_t, Json>> crash_points_;

@@ -23,6 +23,19 @@ struct StartFailure {
 std::optional<StartFailure> first_start_failure(PerSide<std::optional<StartFailure>> failures,
                                                 std::optional<Role> only);
 
+// An operation as one side is to perform it.
+struct Sending {
+  const Call& call;
+  const Json& args;
+  const Json& last;  // what {{last.KIND}} reads
+  User user;
+};
+
+struct Overlapped {
+  std::array<Reply, 2> replies;
+  Interleaving interleaving;
+};
+
 // One side of a story. What the service does comes back as an outcome; only MachineryError is thrown.
 class Side {
  public:
@@ -36,6 +49,8 @@ class Side {
   virtual void act_as(const User& /*user*/) {}
   // `last` holds what {{last.KIND}} reads.
   virtual Reply perform(const Call& call, const Json& args, const Json& last) = 0;
+  virtual Overlapped perform_together(const std::array<Sending, 2>& sendings, const Overlap& overlap,
+                                      Duration longest_hold) = 0;
   virtual Reply start_fault(const Fault& fault, const Json& args, const Json& last) = 0;
   virtual Reply clear_fault(const Fault& fault, const Json& last) = 0;
   // For a fault that `interrupts`, around the operation that it strikes. The first has the side killed at the `at`-th

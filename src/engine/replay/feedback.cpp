@@ -17,6 +17,7 @@ void Feedback::on_step(const Step& step, const Ruling& ruling) {
     things_.take_in(step.event, seen.value);
     Experience experience = digest(seen, comparer_.show_outcome(step, lead), state_hash_);
     experience.skipped = step.skipped;
+    add_calls_of_new(step.observations.new_side, experience);
     if (step.number > 0) experiences_.push_back(std::move(experience));
   }
   if (plan_.has_conditions && !step.skipped) update_view(step);

@@ -6,6 +6,7 @@
 #include "plan/secrets.hpp"
 #include "play/settle.hpp"
 #include "replay/feedback.hpp"
+#include "replay/point_tally.hpp"
 #include "replay/tally_keeper.hpp"
 #include "replay/transcript.hpp"
 
@@ -23,11 +24,14 @@ class EventSource {
   virtual bool is_exhausted() const { return false; }
   // The upgrade that the story has or will have; null if none.
   virtual const Fault* upgrade() const = 0;
+  virtual Events sequel() const { return {}; }
 };
 
 class StoredEvents : public EventSource {
  public:
-  StoredEvents(const Plan& plan, const Events& events) : plan_(plan), events_(events) {}
+  StoredEvents(const Plan& plan, Events events) : plan_(plan), events_(std::move(events)) {
+    drop_broken_overlaps(events_);
+  }
 
   Needs needs() const override { return needs_of(plan_, events_); }
   const Event* next(const Situation& /*situation*/) override { return is_exhausted() ? nullptr : &events_[next_++]; }
@@ -42,7 +46,7 @@ class StoredEvents : public EventSource {
 
  private:
   const Plan& plan_;
-  const Events& events_;
+  Events events_;
   size_t next_ = 0;
 };
 
@@ -53,6 +57,7 @@ class GeneratedEvents : public EventSource {
   Needs needs() const override { return generator_.needs(); }
   const Event* next(const Situation& situation) override { return generator_.next(situation); }
   const Fault* upgrade() const override { return generator_.upgrade(); }
+  Events sequel() const override { return generator_.sequel(); }
 
  private:
   Generator& generator_;
@@ -71,8 +76,9 @@ PlayerSettings player_settings(const Plan& plan, const Trace& trace, const PlayO
   const auto needs_probes = [&](const Operation& operation) {
     return std::ranges::any_of(operation.calls[program].yields, &Call::Yield::may_read_probes);
   };
-  return {options.only, !options.timed || std::ranges::any_of(plan.operations, needs_probes), options.keep,
-          trace.start_time};
+  return {options.only,       !options.timed || std::ranges::any_of(plan.operations, needs_probes),
+          options.keep,       trace.start_time,
+          options.old_events, options.longest_hold};
 }
 
 // A story on a stage that is open.
@@ -92,11 +98,13 @@ class StoryRun {
   }
 
   void run(EventSource& source) {
+    keeps_steps_ = !options_.keep && source.needs().junctions;
     trace_.end = options_.interface_only ? take(player_.observe_interface()).value_or(Completed{}) : play(source);
     if (trace_.ended<StartFailed>() != nullptr) return;
     for (StepListener* listener : listeners_) listener->write_to(trace_);
     trace_.tally.stories = options_.interface_only ? 0 : 1;
-    trace_.tally.events = trace_.story.events.size();
+    trace_.tally.events = written_count(trace_.story.events);
+    trace_.unplayed_sequel = source.sequel();
     if (options_.afterwards && !options_.interface_only && trace_.ended<Mismatched>() != nullptr) play_afterwards();
   }
 
@@ -108,7 +116,7 @@ class StoryRun {
     const Step start = player_.observe_start();
     if (auto failure = player_.late_failure()) return StartFailed{std::move(*failure)};
     judge_.take_start(start);
-    for (StepListener* listener : listeners_) listener->on_step(start, {});
+    tell_listeners(start, {});
 
     for (const Event& event : plan_.setup) {
       if (auto end = play_event(event, 0, false)) return std::move(*end);
@@ -117,7 +125,14 @@ class StoryRun {
       if (options_.stop != nullptr && *options_.stop) return Stopped{};
       if (options_.strict && !feedback_.allows(*event)) return PreconditionBroken{};
       trace_.story.events.push_back(*event);
-      if (auto end = play_event(*event, trace_.story.events.size(), source.is_exhausted())) return std::move(*end);
+      if (event->overlap) {
+        const Event& second = *source.next(feedback_);
+        if (options_.strict && !feedback_.allows(second)) return PreconditionBroken{};
+        trace_.story.events.push_back(second);
+        if (auto end = play_overlap(*event, second)) return std::move(*end);
+      } else if (auto end = play_event(*event, trace_.story.events.size(), source.is_exhausted())) {
+        return std::move(*end);
+      }
     }
     if (passed_mismatch_) return std::move(*passed_mismatch_);
     return wants_to_linger() ? linger_after_story() : Completed{};
@@ -125,10 +140,34 @@ class StoryRun {
 
   std::optional<End> play_event(const Event& event, size_t number, bool is_last) {
     Step step = player_.perform(event, number, is_last);
+    settle(step);
+    return take_and_maybe_pass(step);
+  }
+
+  std::optional<End> play_overlap(const Event& first, const Event& second) {
+    std::array<Step, 2> steps = player_.perform_overlap(first, second, trace_.story.events.size());
+    settle(steps[1]);
+    std::optional<End> end = take_and_maybe_pass(steps[0]);
+    if (!end) return take_and_maybe_pass(steps[1]);
+    // The two are one event, so the second is seen although the story ends at the first.
+    judge_.label_ids(steps[1]);
+    tell_listeners(steps[1], {});
+    return end;
+  }
+
+  void settle(Step& step) {
     settle_probes(player_, step, disagreements_,
-                  {.even_if_agreed = number >= options_.final_from, .for_fixture = options_.for_fixture});
+                  {.even_if_agreed = step.number >= options_.final_from, .for_fixture = options_.for_fixture});
+  }
+
+  void tell_listeners(const Step& step, const Ruling& ruling) {
+    for (StepListener* listener : listeners_) listener->on_step(step, ruling);
+    if (keeps_steps_ && (step.lingers_after.empty() || ruling.end)) trace_.recording.steps.push_back(step);
+  }
+
+  std::optional<End> take_and_maybe_pass(const Step& step) {
     std::optional<End> end = take(step);
-    const bool is_recovery = recovery && recovery->step == number;
+    const bool is_recovery = recovery && recovery->step == step.number;
     const bool can_go_on = end && !std::holds_alternative<StartFailed>(*end) && !is_recovery;
     if (!options_.past_mismatches || !can_go_on) return end;
     if (!passed_mismatch_ && std::holds_alternative<Mismatched>(*end)) passed_mismatch_ = std::move(end);
@@ -138,7 +177,7 @@ class StoryRun {
   std::optional<End> take(const Step& step) {
     if (auto failure = player_.late_failure()) return StartFailed{std::move(*failure)};
     Ruling ruling = judge_.consider(step);
-    for (StepListener* listener : listeners_) listener->on_step(step, ruling);
+    tell_listeners(step, ruling);
     if (const auto& crash = step.interruption; ruling.recovery)
       recovery = Recovery{std::move(*ruling.recovery), step.number, crash->fault_step, crash->was_midway};
     return std::move(ruling.end);
@@ -189,7 +228,9 @@ class StoryRun {
   TallyKeeper tally_;
   Feedback feedback_;
   Transcript transcript_;
-  std::vector<StepListener*> listeners_{&tally_, &feedback_};
+  PointTally points_{plan_, player_};
+  bool keeps_steps_ = false;
+  std::vector<StepListener*> listeners_{&tally_, &points_, &feedback_};
   const Disagreements disagreements_ = std::bind_front(&Judge::disagreements, &judge_);
   std::optional<End> passed_mismatch_;
 };

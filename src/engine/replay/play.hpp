@@ -24,6 +24,12 @@ struct PlayOptions {
   std::function<bool(const Tally&)> lingers;
   const std::atomic<bool>* stop = nullptr;
 
+  // At overlaps and sweeps; see replay/old_ways.hpp.
+  std::map<size_t, Event> old_events;
+  Duration longest_hold = std::chrono::seconds(2);
+  // Asked of each overlap in which the sides agreed: whether to find out if that is a race which they share.
+  std::function<bool(const Step& first, const Step& second)> checks_overlap;
+
   // How time passes.
   bool timed = false;              // only the operations matter: no probe is asked unless a `yields` needs it
   bool real_time = false;          // no wait is skipped
@@ -40,7 +46,8 @@ struct AbortedAfterMismatch {
   Trace trace;
 };
 
-// For `lingers`.
+// For `checks_overlap` and `lingers`.
+inline bool always_check(const Step& /*first*/, const Step& /*second*/) { return true; }
 inline bool always_linger(const Tally& /*tally*/) { return true; }
 
 Trace replay_story(const Plan& plan, Stage& stage, const Story& story, const PlayOptions& options);

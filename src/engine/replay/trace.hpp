@@ -19,6 +19,10 @@ struct Trace {
   size_t lingering_steps = 0;  // the waits after its end in which nothing differed
   // The story ended before its upgrade. Without that event a rerun would give the new side another program.
   Events unplayed_upgrade;
+  // What a generated story was about to do, to look at what an overlap or a sweep has left behind.
+  Events unplayed_sequel;
+  // If old has raced or gone its own way: events that take it the same way in every run, as nearly as can be.
+  std::optional<Events> repeatable_events;
 
   Tally tally;
   Duration operation_time{};
@@ -28,7 +32,7 @@ struct Trace {
   // After a mismatch on reused processes: the stories that they had served, as JSON text.
   std::vector<std::string> served;
 
-  // Only when asked for.
+  // Only when asked for. A story with an overlap or a sweep always has its recording.
   std::vector<Experience> experiences;  // one for each event
   std::vector<EventContext> contexts;
   Recording recording;

@@ -35,9 +35,35 @@ ShownStep Transcript::show(const Step& step) const {
     if (!player_.runs(role)) continue;
     shown.observations[role] = comparer_.show(step, role);
     for (Json& part : shown.observations[role]) part = abridge(part, most_shown_bytes);
+    if (step.overlap && step.overlap->lane == 1)
+      shown.interleavings[role] =
+          apply_masks(interleaving_to_json(step.observations[role].interleaving), plan_.secrets);
     shown.kinds[role] = mask_kind(step.observations[role].outcome.kind(), plan_.secrets);
   }
   return shown;
+}
+
+std::vector<ShownStep> as_written(std::span<const ShownStep> steps, const Events& events) {
+  std::vector<ShownStep> written;
+  for (size_t at = 0; at < steps.size(); ++at) {
+    const size_t number = steps[at].step;
+    const bool is_pair = number > 1 && at + 1 < steps.size() && steps[at + 1].step == number;
+    ShownStep& joined = written.emplace_back(steps[is_pair ? at + 1 : at]);
+    joined.step =
+        number <= events.size() ? written_count(events, number) : number - events.size() + written_count(events);
+    if (!is_pair) continue;
+    const ShownStep& first = steps[at++];
+    joined.event = overlap_to_json(events[number - 2], events[number - 1]);
+    joined.event.erase("expect");
+    joined.passed.insert(joined.passed.begin(), first.passed.begin(), first.passed.end());
+    for (const Role role : both_roles) {
+      if (joined.skipped || joined.observations[role].is_null()) continue;
+      Json& outcome = joined.observations[role]["outcome"];
+      outcome = Json::array({member_or_null(first.observations[role], "outcome"), outcome});
+      joined.kinds[role] = first.kinds[role] + ", " + joined.kinds[role];
+    }
+  }
+  return written;
 }
 
 Events events_after_mismatch(const Plan& plan, const Events& played, const ActiveFaults& active) {

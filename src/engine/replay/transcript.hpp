@@ -23,6 +23,9 @@ class Transcript : public StepListener {
   std::vector<ShownStep> shown_;
 };
 
+// The steps of those events as a report has them: an overlap is one, and they are numbered as in a file.
+std::vector<ShownStep> as_written(std::span<const ShownStep> steps, const Events& events);
+
 // The news often comes after the first mismatch: did the side only fail a request, or is it dead? These events clear
 // the faults and try a few operations.
 Events events_after_mismatch(const Plan& plan, const Events& played, const ActiveFaults& active);

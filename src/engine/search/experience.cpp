@@ -1,6 +1,7 @@
 #include "search/experience.hpp"
 
 #include "core/bytes.hpp"
+#include "search/points.hpp"
 
 namespace ordeal {
 namespace {
@@ -67,6 +68,13 @@ void collect_sightings(const Json& value, const std::string& key, std::vector<Ex
 }
 
 }  // namespace
+
+void add_calls_of_new(const Observation& observation, Experience& experience) {
+  experience.points = searched_points(observation.own_calls);
+  experience.was_disturbed =
+      observation.interleaving.was_held || std::ranges::any_of(observation.own_calls, &MadeCall::was_hit);
+  experience.had_to_wait = observation.interleaving.other_waited;
+}
 
 Experience digest(const Observation& observation, const Json& outcome, uint64_t& state_hash) {
   Experience experience{.succeeded = observation.outcome.is_success(),

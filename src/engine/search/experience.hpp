@@ -18,7 +18,14 @@ struct Experience {
   uint64_t state_shape = 0;
   std::vector<std::string> calls;
   std::vector<Sighting> sightings;  // numbers and short strings in the reply
+
+  // These are of new, since overlaps and sweeps aim at its calls.
+  std::vector<CallPoint> points;
+  bool was_disturbed = false;  // it was held, or a fault hit one of its calls
+  bool had_to_wait = false;    // as the second of an overlap
 };
+
+void add_calls_of_new(const Observation& observation, Experience& experience);
 
 // `outcome` is after the rules, so that no noise gets into later stories. `state_hash` runs through a story.
 Experience digest(const Observation& observation, const Json& outcome, uint64_t& state_hash);

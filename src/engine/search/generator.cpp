@@ -34,7 +34,8 @@ Generator::Generator(const Plan& plan, const StorySettings& settings, const Know
       settings_(settings),
       knowledge_(knowledge),
       dice_(seed),
-      arguments_(dice_, knowledge, settings.techniques.sightings) {
+      arguments_(dice_, knowledge, settings.techniques.sightings),
+      junctions_(plan, knowledge, dice_, settings.faults) {
   // Steering would keep a story from the end that `until` demands of it.
   if (plan.until) settings_.techniques.swarm = settings_.techniques.depth = settings_.techniques.corpus = false;
   const auto reading = knowledge_.lock();
@@ -65,6 +66,9 @@ void Generator::choose_swarm() {
 
   // A third of the stories stay calm throughout: most differences need no fault, and faults are slow.
   fault_rate_ = settings_.faults ? std::array{0.0, 0.5, 1.0, 2.0}.at(dice_.weighted({3, 2, 3, 2})) : 0;
+  // Other faults would mostly cost a story with junctions its time.
+  constexpr double share_with_other_faults = 0.15;
+  if (junctions_.is_on() && !dice_.chance(share_with_other_faults)) fault_rate_ = 0;
   fault_rate_ *= std::clamp(40.0 / static_cast<double>(settings_.length), 1.0, 4.0);  // a short story gets as many
   const double fault_share = swarm && dice_.chance(0.6) ? 0.6 : 1;
   // A restart costs as much as hundreds of operations, so once there have been a few, most stories go without.
@@ -77,7 +81,7 @@ void Generator::choose_swarm() {
   may_restart_ =
       !settings_.techniques.aim || dice_.chance(std::max(has_other_faults ? 0.16 : 0.5, 1 / (1 + restarts / 3)));
   for (const Fault& fault : plan_.faults) {
-    if (fault_rate_ == 0 || fault.weight == 0) continue;
+    if (fault_rate_ == 0 || fault.weight == 0 || fault.sweeps) continue;
     // Restarts are rationed where they are chosen, so they need not be left out here.
     const bool is_rationed = fault.kind->silences && !fault.kind->upgrades;
     if (!is_rationed && !dice_.chance(fault.kind->upgrades && !may_restart_ ? 0 : fault_share)) continue;
@@ -91,6 +95,10 @@ void Generator::choose_swarm() {
 
 void Generator::make_room_for_featured() {
   const Fault* featured = settings_.featured;
+  if (featured->sweeps) {
+    settings_.featured = nullptr;
+    return junctions_.insist_on_sweeps();
+  }
   fault_rate_ = std::max(fault_rate_, 1.0);
   may_restart_ = may_restart_ || featured->kind->silences;
   if (!featured->kind->upgrades && std::ranges::count(faults_, featured) == 0) faults_.push_back(featured);
@@ -126,7 +134,16 @@ std::optional<Event> Generator::follow_schedule(const Situation& situation) {
 Needs Generator::needs() const {
   return {.upgrade = upgrade_ != nullptr,
           .watched_disks = watches_disks_,
-          .restart = may_restart_ && std::ranges::any_of(faults_, &Fault::silences_side)};
+          .restart = may_restart_ && std::ranges::any_of(faults_, &Fault::silences_side),
+          .junctions = junctions_.is_on()};
+}
+
+Events Generator::sequel() const {
+  Events events;
+  for (const Event& event : planned_) {
+    if (event.is_operation()) events.emplace_back(event).id = nullptr;
+  }
+  return events;
 }
 
 const Event* Generator::next(const Situation& situation) {
@@ -139,6 +156,11 @@ const Event* Generator::next(const Situation& situation) {
 }
 
 std::optional<Event> Generator::choose(const Situation& situation) {
+  if (junction_ != 0) {
+    Event second = std::move(planned_.front());
+    planned_.pop_front();
+    return second;
+  }
   if (auto event = follow_schedule(situation)) return event;
   if (auto event = watches_disks_ ? steer_disk_fault(situation) : std::nullopt) return event;
   const ActiveFaults& active = situation.active_faults();
@@ -153,7 +175,8 @@ std::optional<Event> Generator::choose(const Situation& situation) {
   constexpr size_t clean_operations = 2;
   const size_t tail = active.faults().size() + std::min(clean_operations, settings_.length / 3);
   if (situation.has_ended() || room() <= tail) return heal(situation);
-  if (auto event = follow_script(situation)) return event;
+  // What looks at the result of a junction comes right after it.
+  if (auto event = planned_.empty() || !junctions_.is_on() ? follow_script(situation) : std::nullopt) return event;
   while (!planned_.empty()) {
     Event event = std::move(planned_.front());
     planned_.pop_front();
@@ -219,6 +242,9 @@ void Generator::emit(Event event, const Situation& situation) {
   }
   for (const Fault* fault : situation.active_faults().faults()) around.faults += stable_hash(fault->name);
   around.last_cleared = last_cleared_;
+  const bool is_second =
+      !contexts_.empty() && contexts_.back().junction != 0 && (latest_->overlap || !latest_->is_operation());
+  around.junction = is_second ? std::exchange(junction_, 0) : junction_;
   if (!event.is_operation() && around.faults != 0) last_cleared_ = around.faults;
   contexts_.push_back(std::move(around));
   latest_ = &written_.emplace_back(std::move(event));

@@ -5,6 +5,7 @@
 #include "plan/needs.hpp"
 #include "search/arguments.hpp"
 #include "search/histories.hpp"
+#include "search/junction_picker.hpp"
 
 namespace ordeal {
 
@@ -36,6 +37,8 @@ class Generator {
   Needs needs() const;
   // Null when the story is over; else valid as long as the generator.
   const Event* next(const Situation& situation);
+  // The operations that it has decided on, and not yet given.
+  Events sequel() const;
   std::vector<EventContext> take_contexts() { return std::move(contexts_); }
 
  private:
@@ -58,6 +61,9 @@ class Generator {
   std::optional<Event> draw_event(const Choice& choice, Event::Kind kind, const Situation& situation);
   // With `link`, those known to call it are preferred.
   std::optional<Event> choose_operation(const Situation& situation, const std::string* link = nullptr);
+  // Gives the first event of an overlap or a sweep around the operation, and plans the rest; or else nothing.
+  std::optional<Event> begin_junction(const Event& operation, const Situation& situation);
+  double chance_to_succeed(const EventContext& around) const;
   double appeal(const Event& event, const std::string* link) const;
   const std::vector<std::string>& links_called_by(const Event& event) const;
   bool is_allowed(const Event& event, const Situation& situation) const;
@@ -83,6 +89,8 @@ class Generator {
   Dice dice_;
   ArgumentSource arguments_;
   Histories histories_;
+  JunctionPicker junctions_;
+  uint64_t junction_ = 0;  // whose two events are being given
 
   std::vector<const Operation*> operations_;
   std::vector<double> operation_weights_;  // cumulative

@@ -75,6 +75,7 @@ std::optional<Event> Generator::while_calm(const Situation& situation) {
   }
 
   auto operation = choose_operation(situation);
+  if (auto first = operation ? begin_junction(*operation, situation) : std::nullopt) return first;
   if (!operation || !aims || faults_.empty()) return operation;
   const std::vector<std::string>& links = links_called_by(*operation);
   const auto is_in_its_way = [&](const Fault& fault) {

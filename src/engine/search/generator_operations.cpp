@@ -43,15 +43,33 @@ std::optional<Event> Generator::choose_operation(const Situation& situation, con
   return chosen < candidates.size() ? std::optional(std::move(candidates[chosen])) : std::nullopt;
 }
 
-double Generator::appeal(const Event& event, const std::string* link) const {
-  const Operation& operation = *plan_.find_operation(event.name);
-  const EventContext around = histories_.circumstances_of(operation, event);
+std::optional<Event> Generator::begin_junction(const Event& operation, const Situation& situation) {
+  if (!junctions_.is_on() || room() < 2) return std::nullopt;
+  auto pick = junctions_.around(
+      operation, {[&](const Choice& choice, Event::Kind kind) { return draw_event(choice, kind, situation); },
+                  [&](const Event& event) {
+                    return chance_to_succeed(histories_.circumstances_of(*plan_.find_operation(event.name), event));
+                  }});
+  if (!pick) return std::nullopt;
+  junction_ = pick->key;
+  planned_.assign(pick->events.begin() + 1, pick->events.end());
+  return pick->events.front();
+}
+
+double Generator::chance_to_succeed(const EventContext& around) const {
   const auto success_rate = [&](uint64_t key) {
     const Knowledge::Record& record = knowledge_.record(key);
     return (record.succeeded + 1) / (record.tried + 1);
   };
   double success = success_rate(around.arguments.empty() ? around.name : around.whole);
   for (const uint64_t argument : around.arguments) success = std::min(success, success_rate(argument));
+  return success;
+}
+
+double Generator::appeal(const Event& event, const std::string* link) const {
+  const Operation& operation = *plan_.find_operation(event.name);
+  const EventContext around = histories_.circumstances_of(operation, event);
+  const double success = chance_to_succeed(around);
   // Refusals are behaviour too, so what will fail keeps a share.
   // What seldom gets to succeed lies deep, and its chance should not be missed.
   const double depth =

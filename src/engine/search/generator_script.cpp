@@ -21,10 +21,10 @@ void Generator::choose_script() {
       const Event& event = entry->events[at];
       if (event.kind != Event::Kind::fault) continue;
       const Fault* fault = plan_.find_fault(event.name);
-      keep[at] = !drop_faults && (!fault->kind->silences || (may_restart_ && !fault->kind->upgrades));
+      keep[at] = !drop_faults && !fault->sweeps && (!fault->kind->silences || (may_restart_ && !fault->kind->upgrades));
       drop_faults = drop_faults || only_last_fault;
     }
-    std::ranges::move(keep_events(plan_, entry->events, keep), std::back_inserter(script_));
+    std::ranges::move(without_overlaps(keep_events(plan_, entry->events, keep)), std::back_inserter(script_));
   }
   // Room is left for what is new.
   script_.resize(std::min(script_.size(), settings_.length - settings_.length / 4));
@@ -47,9 +47,14 @@ std::optional<Event> Generator::follow_script(const Situation& situation) {
     }
     const bool allowed = is_allowed(event, situation);
     // An event that is left out gets an id that nothing has, so that what refers to it is left out too.
+    std::optional<Event> junction = allowed && event.is_operation() && situation.active_faults().faults().empty()
+                                        ? begin_junction(event, situation)
+                                        : std::nullopt;
+    // After a sweep, it is the retry that makes the thing.
+    const size_t place = written_.size() + (junction && !junction->is_operation() ? 2 : 0);
     if (!event.id.is_null())
-      script_ids_[to_text(event.id)] = allowed ? first_free_id(plan_) + static_cast<int64_t>(written_.size()) : -1;
-    if (allowed) return event;
+      script_ids_[to_text(event.id)] = allowed ? first_free_id(plan_) + static_cast<int64_t>(place) : -1;
+    if (allowed) return junction ? junction : event;
   }
   return std::nullopt;
 }

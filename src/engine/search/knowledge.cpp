@@ -16,6 +16,10 @@ constexpr size_t most_values_for_key = 16;
 
 }  // namespace
 
+uint64_t key_of_hold(const std::string& operation, const Hold& hold) {
+  return stable_hash(hold.describe(), stable_hash(operation));
+}
+
 void Knowledge::learn(const Events& events, const std::vector<EventContext>& contexts,
                       const std::vector<Experience>& experiences, bool hit_known) {
   const std::unique_lock writing(mutex_);
@@ -24,6 +28,12 @@ void Knowledge::learn(const Events& events, const std::vector<EventContext>& con
     const EventContext& around = contexts[at];
     const Experience& experience = experiences[at];
     if (experience.skipped) continue;
+    // What happens at a junction says nothing of the operations themselves.
+    if (around.junction != 0) {
+      if (at + 1 < experiences.size()) count_junction(around.junction, events[at], experience, experiences[at + 1]);
+      ++at;
+      continue;
+    }
     if (events[at].kind == Event::Kind::fault) last_fault = around.whole;
     if (hit_known && at + 1 == events.size()) {
       // A restart that parts the sides is the doing of the fault that it clears.
@@ -44,6 +54,7 @@ void Knowledge::learn(const Events& events, const std::vector<EventContext>& con
       count(around.name, experience);
       count(around.whole, experience);
       for (const uint64_t argument : around.arguments) count(argument, experience);
+      points_.add(events[at].name, experience.points);
     }
     note_sightings(events[at], experience);
 
@@ -75,7 +86,7 @@ void Knowledge::add_entry(uint64_t feature, std::span<const Event> events) {
 }
 
 void Knowledge::count(uint64_t key, const Experience& experience) {
-  if (records_.size() == most_records && !records_.contains(key)) return;
+  if (records_.size() >= most_records && !records_.contains(key)) return;
   Record& record = records_[key];
   record.tried += 1;
   record.succeeded += experience.succeeded ? 1 : 0;
@@ -84,6 +95,20 @@ void Knowledge::count(uint64_t key, const Experience& experience) {
     std::string link = call.substr(0, call.find('\n'));
     if (std::ranges::count(record.links, link) == 0) record.links.push_back(std::move(link));
   }
+}
+
+// A try counts for less where it could show little: the call never came, the first was refused, or a lock kept the
+// second out. The same point may yet do more on other things.
+void Knowledge::count_junction(uint64_t key, const Event& first, const Experience& of_first,
+                               const Experience& of_second) {
+  constexpr double worth_of_a_poor_try = 0.35;
+  if (records_.size() >= most_records && !records_.contains(key)) return;
+  const bool has_missed = !of_second.was_disturbed && (!first.overlap || first.overlap->hold);
+  const bool is_poor =
+      has_missed || (first.overlap && (of_second.had_to_wait || (!of_first.succeeded && !of_second.succeeded)));
+  records_[key].tried += is_poor ? worth_of_a_poor_try : 1;
+  if (first.overlap && first.overlap->hold)
+    records_[key_of_hold(first.name, *first.overlap->hold)].tried += has_missed ? worth_of_a_poor_try : 1;
 }
 
 void Knowledge::note_sightings(const Event& event, const Experience& experience) {

@@ -7,6 +7,7 @@
 #include "core/story.hpp"
 #include "search/dice.hpp"
 #include "search/experience.hpp"
+#include "search/points.hpp"
 
 namespace ordeal {
 
@@ -17,7 +18,11 @@ struct EventContext {
   uint64_t whole = 0;               // all that has happened to all of them; for a fault, the event it aims at
   uint64_t faults = 0;              // those in force
   uint64_t last_cleared = 0;
+  uint64_t junction = 0;  // for both events of an overlap or a sweep: which one that is
 };
+
+// Under which the tries of a hold point are counted, whatever the other operation was.
+uint64_t key_of_hold(const std::string& operation, const Hold& hold);
 
 // What the search has learned from old so far. Generators read it, under `lock`, while the main thread adds to it.
 class Knowledge {
@@ -46,6 +51,7 @@ class Knowledge {
 
   std::shared_lock<std::shared_mutex> lock() const { return std::shared_lock(mutex_); }
   const Record& record(uint64_t key) const;
+  const PointBook& points() const { return points_; }
   const std::vector<Entry>& corpus() const { return corpus_; }
   // Rarely reached entries most often. Null while there are none.
   const Entry* choose_entry(Dice& dice) const;
@@ -59,10 +65,12 @@ class Knowledge {
   };
 
   void count(uint64_t key, const Experience& experience);
+  void count_junction(uint64_t key, const Event& first, const Experience& of_first, const Experience& of_second);
   void note_sightings(const Event& event, const Experience& experience);
 
   mutable std::shared_mutex mutex_;
   std::unordered_map<uint64_t, Record> records_;
+  PointBook points_;
   std::vector<Entry> corpus_;
   std::unordered_map<uint64_t, size_t> entry_of_feature_;
   size_t corpus_events_ = 0;

@@ -41,6 +41,13 @@ const Operation* cold_opening(const Plan& plan, size_t index) {
   return root * root == turn ? openings[root % openings.size()] : nullptr;
 }
 
+bool OverlapSample::takes(uint64_t likeness) {
+  constexpr size_t head_start = 20;
+  constexpr size_t overlaps_for_each_check = 25;
+  const std::scoped_lock lock(mutex_);
+  return taken_.size() < head_start + ++seen_ / overlaps_for_each_check && taken_.insert(likeness).second;
+}
+
 bool LingerSample::takes(const Tally& story, Duration since_start) {
   const std::scoped_lock lock(mutex_);
   bool has_news = false;

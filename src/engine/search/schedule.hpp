@@ -36,4 +36,17 @@ class LingerSample {
   std::set<std::string> faults_;
 };
 
+// Which overlaps are checked for a race that both sides have. That takes more runs, and no verdict rests on it. Jobs
+// share it.
+class OverlapSample {
+ public:
+  // Yes for one that is unlike those before it, but only for so many as take a small share of the time.
+  bool takes(uint64_t likeness);
+
+ private:
+  std::mutex mutex_;
+  size_t seen_ = 0;
+  std::set<uint64_t> taken_;
+};
+
 }  // namespace ordeal

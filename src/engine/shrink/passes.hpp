@@ -8,6 +8,7 @@ namespace ordeal {
 // remove_events.cpp
 void slice_by_references(Gate& gate);
 void remove_faults(Gate& gate);
+void remove_overlaps(Gate& gate);
 void remove_chunks(Gate& gate);
 void remove_single_events(Gate& gate);
 void remove_repeats(Gate& gate);

@@ -69,6 +69,18 @@ void remove_faults(Gate& gate) {
   remove_runs_of(gate, 1, [](const Event& event) { return event.kind == Event::Kind::fault; });
 }
 
+// The two operations stay, in either order.
+void remove_overlaps(Gate& gate) {
+  if (!has_overlap(gate.events()) || gate.offer(without_overlaps(gate.events()))) return;
+  for (size_t at = 0; at + 1 < gate.events().size(); ++at) {
+    if (!gate.events()[at].overlap) continue;
+    std::vector<Events> candidates(2, gate.events());
+    for (Events& candidate : candidates) candidate[at].overlap.reset();
+    std::swap(candidates[1][at], candidates[1][at + 1]);
+    gate.offer(candidates);
+  }
+}
+
 void remove_chunks(Gate& gate) {
   constexpr size_t short_enough = 8;  // from here on, single events are cheaper
   for (size_t size = gate.events().size() / 2; size > 1 && gate.events().size() > short_enough;) {

@@ -31,12 +31,14 @@ Shrunk shrink_story(const Plan& plan, Trials& trials, const Events& events, cons
   gate.on_better = settings.on_better;
   slice_by_references(gate);
   remove_faults(gate);
+  remove_overlaps(gate);
   remove_chunks(gate);
 
   const bool thorough = settings.thorough;
   size_t replays_left = thorough ? thorough_long_shot_replays : long_shot_replays;
   for (size_t length = 0; length != gate.events().size() && !trials.ran_out();) {
     remove_single_events(gate);
+    remove_overlaps(gate);
     remove_repeats(gate);
     merge_twins(gate);
     shorten_with(gate, replays_left,

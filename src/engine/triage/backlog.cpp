@@ -101,7 +101,8 @@ KnownDifferences Backlog::provisional() const {
       KnownDifference& difference =
           known.emplace_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, mismatch, shape));
       // Until it is shrunk, the best guess at its cause is the latest fault. A story with that one alone says more.
-      if (!one.draft) {
+      // But a header is its framework's doing, and would be met again after every fault.
+      if (!one.draft && !mismatch.is_in_header()) {
         difference.fault = latest_fault(one.sighting.story.events);
         difference.needs_several_faults = fault_names(one.sighting.story.events).size() > 1;
       }

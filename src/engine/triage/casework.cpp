@@ -182,7 +182,7 @@ Fate Casework::fate_of_conclusion(const Conclusion& conclusion) {
 Finding Casework::report(const Conclusion& conclusion) {
   const Confirmation& confirmation = *(confirmed_ = conclusion.confirmation);
   Finding finding = make_finding(context_, confirmation);
-  finding.original_length = std::max(case_.original.events.size(), finding.length);
+  finding.original_length = std::max(written_count(case_.original.events), finding.length);
   finding.minimal = conclusion.minimal;
   finding.replays = conclusion.replays;
   finding.found_after = case_.sighting.found_after;

@@ -8,6 +8,10 @@
 // A mismatch that comes only now and then may be what old does too, only not yet in these runs. It is believed once new
 // has shown it so often, and old has had so many chances, that equal programs would hardly ever do that.
 //
+// An attempt in which old raced, or went its own way at a sweep, is no such run: it may differ from the next by right.
+// Old then runs the story in a form that it repeats. And whether it shares a race that comes only now and then is asked
+// of old on both sides, which get the same chances as old and new.
+//
 // A rerun that fails proves nothing either way, and ends the inquiry as not judged.
 
 #include "triage/confirm.hpp"
@@ -48,13 +52,14 @@ class Round {
       : context_(context),
         runner_(context.runner),
         inquiry_(inquiry),
-        options_(context.book.options_for(inquiry.story)),
-        study_(context, inquiry.story, {.only = inquiry.only, .interface_only = inquiry.interface_only}) {
+        options_(context.book.options_for(inquiry.story)) {
+    begin_study(inquiry.story);
     options_.keep = options_.learn_from = true;
     options_.only = inquiry.only;
     options_.interface_only = inquiry.interface_only;
     options_.compares_start = inquiry.suspect() != nullptr && inquiry.suspect()->is_failed_start();
     options_.lingers = always_linger;
+    options_.checks_overlap = always_check;
   }
 
   // Empty if rules were learned, so that another round is needed.
@@ -62,6 +67,7 @@ class Round {
     make_first_attempts();
     if (attempts_.shown() == nullptr && !is_looking_further()) return conclude();
     add_sighting();
+    if (repeatable_story_ && attempts_.subject() != nullptr) run_old_to_subject();
     // There will be no time for another inquiry, so this one is made whole, unless its attempts would have to run
     // alone.
     if (runner_.is_out_of_time() && attempts_.subject() != nullptr &&
@@ -88,16 +94,24 @@ class Round {
     return attempts_.is_steady() && !has_moved;
   }
 
+  void begin_study(const Story& story) {
+    study_.emplace(context_, story, PlayOptions{.only = inquiry_.only, .interface_only = inquiry_.interface_only});
+  }
+  const Story& story_of_old() const { return repeatable_story_ ? *repeatable_story_ : inquiry_.story; }
+
   void add_run_of_old(const Recording& recording) {
-    if (old_.add(recording) || study_.size() < runs_for_study) study_.add(recording, true);
+    if (std::ranges::any_of(recording.steps, &Step::is_unrepeatable)) return;
+    if (old_.runs() == 0) first_run_of_old_ended_ = recording.ended;
+    if (old_.add(recording) || study_->size() < runs_for_study) study_->add(recording, true);
   }
 
   // It may have been old that strayed then, and that need not happen again.
   void add_sighting() {
     if (!inquiry_.seen || !inquiry_.seen->step || inquiry_.only || inquiry_.was_on_used_processes) return;
+    if (inquiry_.seen->step->step.is_unrepeatable) return;
     const Recording recording = recording_of(*inquiry_.seen->step);
     old_.add(recording);
-    study_.add(recording, true);
+    study_->add(recording, true);
   }
 
   bool is_looking_further() const { return attempts_.size() < inquiry_.attempts_if_absent; }
@@ -144,6 +158,9 @@ class Round {
     if (differed_late) inquiry_.story.events = trace.story.events;
     if (differed_late || trace.lingering_steps > 0) options_.lingers = nullptr;
 
+    options_.checks_overlap = nullptr;
+    if (trace.repeatable_events && !repeatable_story_)
+      begin_study(repeatable_story_.emplace(inquiry_.story.with_events(*trace.repeatable_events)));
     if (inquiry_.only != Role::new_side) add_run_of_old(trace.recording);
     // Replies can be large, and one run is kept to compare with. A finding about the interface reads its own.
     if (!inquiry_.interface_only) trace.recording.steps = {};
@@ -163,7 +180,7 @@ class Round {
   }
 
   void run_old_to_subject(Duration later = {}) {
-    Story story = begun_later(inquiry_.story, later);
+    Story story = begun_later(story_of_old(), later);
     story.events.resize(std::min(attempts_.subject()->step, story.events.size()));
     run_old(story, 1);
   }
@@ -177,7 +194,7 @@ class Round {
   void run_old_a_second_later() {
     if (!can_ask_old()) return;
     // Starting takes a varying time, so the second is counted from when the first run's events were over.
-    const Deadline later = attempts_.traces().front().recording.ended + noise_interval;
+    const Deadline later = first_run_of_old_ended_ + noise_interval;
     if (has_outlasted_clocks()) return;
     const auto is_explained = [&] { return old_.explains(*attempts_.subject(), attempts_.is_steady()) || is_shared(); };
     while (!is_explained() && old_.runs() + 1 < old_runs_while_waiting && runner_.now() < later) run_old_to_subject();
@@ -187,6 +204,13 @@ class Round {
   }
 
   bool is_shared() const { return !is_steady() && old_.varies_like(*attempts_.subject()); }
+
+  std::vector<Trace> run_old_on_both_sides() {
+    Story story = inquiry_.story;
+    story.self = true;
+    options_.afterwards = false;
+    return run_fresh(context_, story, runner_.width(), options_);
+  }
 
   // More runs, which are not counted as attempts.
   void run_until_sure() {
@@ -201,7 +225,8 @@ class Round {
       return trace.first_mismatch() != nullptr && trace.first_mismatch()->signature == subject.signature;
     };
     size_t tries = attempts_.size();
-    size_t chances_of_old = tries;  // in runs of the whole story, since new may show it at any step
+    // In runs of the whole story, since new may show it at any step.
+    size_t chances_of_old = has_overlap(inquiry_.story.events) ? 0 : tries;
     auto shown = static_cast<size_t>(std::ranges::count_if(attempts_.traces(), shows_it));
     // That all the runs which strayed were new's, if either side is as likely to.
     const auto chance = [&] {
@@ -220,7 +245,12 @@ class Round {
       if (runner_.is_overdue()) throw RerunFailed("it is flaky, and time ran out before old was known not to share it");
       if (chances_of_old >= (is_in_a_hurry() ? runs_in_a_hurry : most_runs)) break;
       if (chances_of_old < runs_of_old_for_each_try * tries) {
-        run_old(inquiry_.story, runner_.width());
+        if (!has_overlap(inquiry_.story.events)) {
+          run_old(story_of_old(), runner_.width());
+        } else if (std::ranges::any_of(run_old_on_both_sides(), shows_it)) {
+          is_shared_race_ = true;
+          return;
+        }
         chances_of_old += runner_.width();
         continue;
       }
@@ -246,7 +276,7 @@ class Round {
     if (is_steady() && !is_noise() && !old_.lies_inside(subject) && !old_.varies_like(subject)) return false;
     places_learned_from_ = old_.size();
     const size_t revision = context_.book.revision();
-    study_.look_closely();
+    study_->look_closely();
     return context_.book.revision() != revision;
   }
 
@@ -261,6 +291,7 @@ class Round {
                         .other_attempts = attempts_.others()};
     // A recorded mismatch that is simply gone needs no explaining.
     if ((shown != nullptr || inquiry_.attempts_if_absent > 0) && is_noise()) result.kind = Kind::noise;
+    if (is_shared_race_) result.kind = Kind::excused;
     result.is_first_look = inquiry_.is_first_look;
     if (attempts_.subject() != nullptr) result.mismatch = *attempts_.subject();
     result.trace = attempts_.take_best();
@@ -279,10 +310,13 @@ class Round {
   Runner& runner_;
   Inquiry& inquiry_;
   PlayOptions options_;
-  Study study_;
+  std::optional<Story> repeatable_story_;
+  std::optional<Study> study_;
+  Deadline first_run_of_old_ended_;
   Attempts attempts_{suspect()};
   OldVariation old_{*context_.plan, options_.learned};
   bool runs_alone_ = false;
+  bool is_shared_race_ = false;
   size_t places_learned_from_ = 0;
   bool is_chance_ = false;  // it showed again, but too rarely to be told from what old may do
 };

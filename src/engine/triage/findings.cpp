@@ -6,6 +6,7 @@
 
 #include "changes/arguments.hpp"
 #include "openapi/meaning.hpp"
+#include "replay/transcript.hpp"
 #include "report/wording.hpp"
 #include "search/scalars.hpp"
 #include "triage/consequence.hpp"
@@ -59,17 +60,18 @@ Finding make_finding(const Context& context, const Confirmation& confirmation) {
                   .mismatch = confirmation.mismatch,
                   .also = confirmation.also,
                   .faults = fault_names(events),
+                  .is_race = has_overlap(events),
                   .seed = trace.story.seed,
                   .vars = apply_masks(trace.story.vars, context.plan->secrets),
-                  .original_length = events.size(),
-                  .length = events.size(),
+                  .original_length = written_count(events),
+                  .length = written_count(events),
                   .attempted = confirmation.attempted,
                   .reproduced = confirmation.reproduced,
                   .flaky = confirmation.reproduced > 0 && confirmation.is_flaky(),
                   .varies = confirmation.varies,
                   .other_attempts = confirmation.other_attempts,
                   .notes = confirmation.notes,
-                  .afterwards = trace.afterwards};
+                  .afterwards = as_written(trace.afterwards, trace.story.events)};
   std::ranges::move(interface_changes(*context.plan, confirmation), std::back_inserter(finding.notes));
   std::ranges::copy(trace.notes, std::back_inserter(finding.notes));
   if (const size_t earlier = trace.story.earlier.size(); earlier > 0) {
@@ -89,11 +91,16 @@ Finding make_finding(const Context& context, const Confirmation& confirmation) {
   finding.needs_particular_argument = has_particular_argument(*context.plan, events);
   finding.also.resize(std::min(finding.also.size(), most_quoted_mismatches));
   // Otherwise the steps are those of a run that did not show it.
-  const size_t end = confirmation.reproduced == 0 && !confirmation.is_reproduced()
-                         ? 0
-                         : std::min(confirmation.mismatch.position + 1, trace.shown.size());
-  finding.steps.assign(trace.shown.begin() + static_cast<ptrdiff_t>(end - std::min(end, most_quoted_steps)),
-                       trace.shown.begin() + static_cast<ptrdiff_t>(end));
+  const size_t end =
+      confirmation.reproduced == 0 && !confirmation.is_reproduced()
+          ? 0
+          : std::min(finding.mismatch.position + (finding.mismatch.lane == 0U ? 2 : 1), trace.shown.size());
+  finding.steps =
+      as_written(std::span(trace.shown).first(end).last(std::min(end, most_quoted_steps)), trace.story.events);
+  if (finding.is_race) {
+    finding.mismatch.step = written_count(events);
+    for (Mismatch& other : finding.also) other.step = finding.mismatch.step;
+  }
   for (const Role role : both_roles) {
     const std::string& log = trace.logs[role];
     finding.logs[role] = log.substr(log.size() > most_quoted_log ? log.find('\n', log.size() - most_quoted_log) + 1 : 0,

@@ -33,6 +33,7 @@ std::vector<RunRequest> StoryReplay::first_attempts() const {
   // An interface that agrees once is not read again.
   std::vector<RunRequest> requests(inquiry_.interface_only ? 1 : context_.attempts, request);
   requests.front().options.lingers = always_linger;
+  requests.front().options.checks_overlap = always_check;
   return requests;
 }
 
@@ -143,10 +144,9 @@ void StoryReplay::judge_absence(const Confirmation& confirmation) {
 
   const auto* parted = trace.ended<Parted>();
   if (parted != nullptr && trace.story.events.size() < inquiry_.story.events.size()) {
-    const bool is_by_crash = parted->cause == Parted::Cause::crash_inside_operation;
+    constexpr std::array causes{"an accepted difference", "a crash inside an operation", "the order of an overlap"};
     return give_up(fmt::format("stopped at event {}, where {} parts the sides, so the rest was not played",
-                               trace.story.events.size(),
-                               is_by_crash ? "a crash inside an operation" : "an accepted difference"));
+                               written_count(trace.story.events), causes.at(static_cast<size_t>(parted->cause))));
   }
   if (inquiry_.interface_only) {
     for (const std::string& doubt : doubts_from_probes(trace.tally)) give_up(doubt);
@@ -165,7 +165,7 @@ Finding StoryReplay::make_shown_finding(const Confirmation& confirmation) {
   constexpr size_t longest_value = 100;
   Finding finding = make_finding(context_, confirmation);
   finding.story_file = settings_.file;
-  finding.original_length = inquiry_.story.events.size();
+  finding.original_length = written_count(inquiry_.story.events);
   const bool is_as_recorded = recorded_ && confirmation.as_suspected > 0;
   finding.minimal = is_as_recorded && member_or_null(inquiry_.story.mismatch, "minimal") != Json(false);
   if (is_as_recorded && inquiry_.story.mismatch.contains("id")) finding.id = stored_finding_id(inquiry_.story);

@@ -7,6 +7,7 @@
 #include "compare/times.hpp"
 #include "core/json_text.hpp"
 #include "envelopes/objections.hpp"
+#include "replay/junctions.hpp"
 #include "triage/reruns.hpp"
 
 namespace ordeal {
@@ -39,10 +40,13 @@ Study::Study(Context& context, Story story, const PlayOptions& how)
                .keep = true},
       first_ended_(context.runner.now()),
       last_began_(first_ended_) {
+  // What old does when it races is no noise, and must not become an envelope.
+  story_.events = in_turn(std::move(story_.events));
   if (how.for_fixture) options_.final_from = how.final_from;
 }
 
 void Study::add(Recording recording, bool is_fresh) {
+  std::erase_if(recording.steps, std::mem_fn(&Step::is_unrepeatable));
   if (!recording.steps.empty())
     samples_.push_back({context_.book.envelopes().next_sample_id(), std::move(recording), is_fresh});
 }

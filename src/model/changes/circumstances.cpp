@@ -128,6 +128,7 @@ Circumstances Circumstances::of_faults_alone(const Plan& plan, const Story& stor
 }
 
 void Circumstances::take_faults(const Events& events) {
+  needs_overlap_ = has_overlap(events);
   started_faults_ = fault_names(events);
   active_faults_ = faults_in_force(*plan_, events);
   std::ranges::sort(active_faults_);
@@ -167,6 +168,7 @@ bool Circumstances::undoes(const Event& event, const Event& last) const {
 size_t Circumstances::count_in(const StorySoFar& so_far) const {
   const Events& own = so_far.story.events;
   if (!has_faults(own) || (!vars_.empty() && !all_admit(vars_, plan_->vars_for(so_far.story)))) return 0;
+  if (needs_overlap_ && !has_overlap(own)) return 0;
   if (access_ && last_access(plan_->setup, own) != access_) return 0;
   if (own.empty()) return earlier_.empty() && last_.limits.empty() ? 1 : 0;
   if (!all_admit(last_.limits, own.back().args)) return 0;
@@ -200,6 +202,7 @@ size_t Circumstances::count_in(const StorySoFar& so_far) const {
 std::vector<std::string> Circumstances::describe() const {
   std::vector<std::string> clauses;
   if (!last_.limits.empty()) clauses.push_back("when " + describe_limits(last_.limits, last_.event.args));
+  if (needs_overlap_) clauses.emplace_back("in a story with an overlap");
   constexpr std::array users{"as the user who made it", "as another user", "as nobody"};
   if (access_) clauses.emplace_back(users.at(static_cast<size_t>(*access_)));
   if (!vars_.empty()) clauses.push_back("in a world where " + describe_limits(vars_, Json()));

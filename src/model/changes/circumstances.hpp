@@ -65,6 +65,7 @@ class Circumstances {
   std::vector<std::string> started_faults_;
   std::vector<std::string> active_faults_;
   std::optional<Access> access_;
+  bool needs_overlap_ = false;
   bool is_guessed_ = false;
 };
 

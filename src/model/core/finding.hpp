@@ -23,6 +23,7 @@ struct ShownStep {
   PerSide<Json> observations;
   PerSide<std::string> kinds;  // each outcome in a word or two
   std::vector<PassedDifference> passed;
+  PerSide<Json> interleavings;  // of an overlap: a list of {lane, call} and {lane, note}
 };
 
 struct Progress {
@@ -38,6 +39,7 @@ struct Finding {
   Mismatch mismatch;
   std::vector<Mismatch> also;  // the other differences in the same observation
   std::vector<std::string> faults;
+  bool is_race = false;  // its story has an overlap
 
   std::string story_file;
   uint64_t seed = 0;

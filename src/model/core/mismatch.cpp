@@ -26,6 +26,12 @@ Contract Mismatch::observed_in() const {
   return Contract::outcome;
 }
 
+Path Mismatch::written_path() const {
+  Path written = path;
+  if (lane && !written.empty()) written.insert(written.begin() + 1, *lane);
+  return written;
+}
+
 bool Mismatch::is_in_header() const {
   const size_t depth = observed_in() == Contract::outcome ? 1 : 2;
   return path.size() > depth + 1 && path[depth] == PathStep("headers");
@@ -61,7 +67,8 @@ bool Mismatch::same_values(const Mismatch& other) const {
 Json mismatch_to_json(const Mismatch& mismatch) {
   Json json = object_of("step", mismatch.step);
   json["event"] = mismatch.event;
-  json["path"] = format_path(mismatch.path);
+  json["path"] = format_path(mismatch.written_path());
+  if (mismatch.lane) json["lane"] = *mismatch.lane;
   for (const Role role : both_roles) json[role_name(role)] = mismatch.values[role].value_or(Json());
   for (const Role role : both_roles) {
     if (!mismatch.values[role]) json["absent"].push_back(role_name(role));
@@ -89,6 +96,10 @@ Mismatch mismatch_from_json(const Json& json) {
   if (const auto pattern = PathPattern::parse("." + text("path").substr(text("path").starts_with('.') ? 1 : 0))) {
     mismatch.path = pattern->exact().value_or(Path());
   }
+  if (json.contains("lane") && mismatch.path.size() > 1 && std::holds_alternative<size_t>(mismatch.path[1])) {
+    mismatch.lane = std::get<size_t>(mismatch.path[1]);
+    mismatch.path.erase(mismatch.path.begin() + 1);
+  }
   const Json& absent = member_or_null(json, "absent");
   for (const Role role : both_roles) {
     if (std::find(absent.begin(), absent.end(), role_name(role)) != absent.end()) continue;
@@ -101,7 +112,8 @@ Mismatch mismatch_from_json(const Json& json) {
 }
 
 std::string finding_id(const Mismatch& mismatch, const Events& minimal) {
-  return id_for(fmt::format("{}\n{}", mismatch.signature.text(), fmt::join(fault_names(minimal), "\n")));
+  return id_for(fmt::format("{}\n{}{}", mismatch.signature.text(), fmt::join(fault_names(minimal), "\n"),
+                            has_overlap(minimal) ? "\n\noverlap" : ""));
 }
 
 std::string next_finding_id(const std::string& id) { return id_for(id); }

@@ -52,6 +52,10 @@ struct Mismatch {
   // The known differences that had changed a value in state before this step, and the step of the first.
   std::vector<Signature> after;
   size_t after_step = 0;
+  std::optional<size_t> lane;  // in an overlap: which operation's outcome it lies in
+
+  // As it is written for people. There the outcome of an overlap is a list of two.
+  Path written_path() const;
 
   // Where it was observed; never `recovery`, which depends on the story.
   Contract observed_in() const;

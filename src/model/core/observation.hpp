@@ -7,6 +7,7 @@
 #include "core/duration.hpp"
 #include "core/json.hpp"
 #include "core/outcome.hpp"
+#include "core/overlap.hpp"
 #include "core/path.hpp"
 
 namespace ordeal {
@@ -30,6 +31,7 @@ struct Reply {
   std::string explanation;     // of a failure, for the side's log
   std::vector<Json> requests;  // that an operation sent
   SourceRules rules;
+  std::vector<MadeCall> own_calls;
 
   static Reply failed(Failure failure, std::string explanation = {});
   // {"exit": N} alone, for a command whose output does not count.
@@ -49,6 +51,9 @@ struct Observation {
   // Not compared either: what an operation sent, and how long its reply took.
   std::vector<Json> requests;
   Duration took{};
+  // Only in a plan with overlaps or sweeps: the calls that the operation itself has made.
+  std::vector<MadeCall> own_calls;
+  Interleaving interleaving;  // of an overlap
 };
 
 // How a value that a rule ignores is shown.

@@ -15,6 +15,12 @@ void add_uses(std::map<std::string, Tally::Use>& sums, const std::map<std::strin
   }
 }
 
+void add_counts(PointCounts& sums, const PointCounts& more) {
+  for (const auto& [operation, row] : more) {
+    for (const auto& [name, count] : row) sums[operation][name] += count;
+  }
+}
+
 std::vector<std::string> names_where(const Tally& tally, bool (*holds)(const Tally::Use&)) {
   std::vector<std::string> names;
   for (const auto* uses : {&tally.operations, &tally.faults}) {
@@ -53,9 +59,17 @@ void Tally::add(const Tally& other) {
   add_uses(faults, other.faults);
   add_uses(probes, other.probes);
   for (const auto& [goal, hits] : other.goals) goals[goal] += hits;
-  for (const auto& [operation, row] : other.grid) {
-    for (const auto& [fault, count] : row) grid[operation][fault] += count;
-  }
+  add_counts(grid, other.grid);
+  add_counts(hold_points, other.hold_points);
+  add_counts(swept_calls, other.swept_calls);
+  for (const SharedRace& race : other.shared_races) add_shared_race(race);
+}
+
+void Tally::add_shared_race(const SharedRace& race) {
+  const auto known = std::ranges::find(shared_races, race.operations, &SharedRace::operations);
+  if (known == shared_races.end()) return shared_races.push_back(race);
+  known->count += race.count;
+  if (race.events.size() < known->events.size()) known->events = race.events;
 }
 
 std::vector<std::string> Tally::idle() const {

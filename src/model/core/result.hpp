@@ -27,6 +27,16 @@ inline std::string acceptance_name(const std::string& id, const std::string& why
   return "accept\n" + id + '\n' + why;
 }
 
+// An overlap in which old gives what neither order of the two operations gives.
+struct SharedRace {
+  std::vector<std::string> operations;
+  Json events;  // of the shortest story that has shown it
+  size_t count = 1;
+};
+
+// For each operation, the places inside it that new has shown, and how often each was tried.
+using PointCounts = std::map<std::string, std::map<std::string, size_t>>;
+
 // What stories exercised, summed. It is what tells a pass from a run that checked nothing.
 struct Tally {
   struct Use {
@@ -50,7 +60,11 @@ struct Tally {
   std::map<std::string, size_t> goals;                        // stories that reached each
   std::map<std::string, std::map<std::string, size_t>> grid;  // operation, then active fault or ""
   Excusals excused;
+  PointCounts hold_points;
+  PointCounts swept_calls;
+  std::vector<SharedRace> shared_races;  // one for each pair of operations
 
+  void add_shared_race(const SharedRace& race);
   void add(const Tally& other);
   // Operations that never succeeded and faults that touched nothing; and those of them that were never tried.
   std::vector<std::string> idle() const;

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "core/observation.hpp"
+
 namespace ordeal {
 
 Event Event::operation(std::string name, Json args, Json id) {
@@ -90,6 +92,43 @@ std::vector<std::string> fault_names(const Events& events) {
   return {names.begin(), names.end()};
 }
 
+namespace {
+
+bool opens_overlap(const Events& events, size_t at) {
+  return events[at].overlap && at + 1 < events.size() && events[at + 1].is_operation() &&
+         std::ranges::count(referenced_ids(events[at + 1]), events[at].id) == 0;
+}
+
+}  // namespace
+
+void drop_broken_overlaps(Events& events) {
+  for (size_t at = 0; at < events.size(); ++at) {
+    if (opens_overlap(events, at)) ++at;
+    events[at].overlap.reset();
+  }
+}
+
+bool has_overlap(const Events& events) {
+  return std::ranges::any_of(events, [](const Event& event) { return event.overlap.has_value(); });
+}
+
+Events without_overlaps(Events events) {
+  for (Event& event : events) event.overlap.reset();
+  return events;
+}
+
+size_t written_count(const Events& events, size_t count) {
+  size_t written = 0;
+  for (size_t at = 0; at < std::min(count, events.size()); at += opens_overlap(events, at) ? 2U : 1U) ++written;
+  return written;
+}
+
+size_t count_in_memory(const Events& events, size_t written) {
+  size_t count = 0;
+  for (; written > 0 && count < events.size(); --written) count += opens_overlap(events, count) ? 2U : 1U;
+  return count + written;
+}
+
 Json event_to_json(const Event& event) {
   Json json = Json::object();
   if (!event.id.is_null()) json["id"] = event.id;
@@ -105,9 +144,26 @@ Json event_to_json(const Event& event) {
   return json;
 }
 
+Json overlap_to_json(const Event& first, const Event& second) {
+  Json json = object_of("overlap", Json::array({event_to_json(first), event_to_json(second)}));
+  for (Json& part : json["overlap"]) part.erase("expect");
+  if (first.overlap->hold) json["hold"] = hold_to_json(*first.overlap->hold);
+  if (!second.expect.is_null()) json["expect"] = second.expect;
+  if (!first.expect.contains("outcome") && !second.expect.contains("outcome")) return json;
+  const auto outcome_of = [](const Event& event) {
+    return event.expect.contains("outcome") ? event.expect.at("outcome") : Json(ignored_label);
+  };
+  json["expect"]["outcome"] = Json::array({outcome_of(first), outcome_of(second)});
+  return json;
+}
+
 Json events_to_json(const Events& events) {
   Json list = Json::array();
-  for (const Event& event : events) list.push_back(event_to_json(event));
+  for (size_t at = 0; at < events.size(); ++at) {
+    const bool is_pair = opens_overlap(events, at);
+    list.push_back(is_pair ? overlap_to_json(events[at], events[at + 1]) : event_to_json(events[at]));
+    if (is_pair) ++at;
+  }
   return list;
 }
 
@@ -133,6 +189,8 @@ Json story_to_json(const Story& story) {
   if (!story.compare.empty()) json["compare"] = story.compare;
   for (const Signature& signature : story.known) json["known"].push_back(signature.text());
   if (!story.mismatch.is_null()) json["mismatch"] = story.mismatch;
+  if (const Json& step = member_or_null(story.mismatch, "step"); step.is_number_integer() && has_overlap(story.events))
+    json["mismatch"]["step"] = written_count(story.events, step.get<size_t>());
   for (const Story& earlier : story.earlier) json["earlier"].push_back(earlier_story_to_json(earlier));
   return json;
 }

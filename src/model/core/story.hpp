@@ -1,11 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "core/duration.hpp"
 #include "core/json.hpp"
+#include "core/overlap.hpp"
 #include "core/role.hpp"
 #include "core/signature.hpp"
 
@@ -29,6 +31,9 @@ struct Event {
   Duration wait{};
   Json expect;
   User user = first_user;
+  // It runs together with the next event. In memory the two stay plain operations, so that rules, references and the
+  // shrinker treat them like any other. Files and reports join them into one event.
+  std::optional<Overlap> overlap;
 
   static Event operation(std::string name, Json args = Json::object(), Json id = {});
   static Event fault(std::string name, Json args = Json::object());
@@ -80,7 +85,18 @@ std::string latest_fault(const Events& events);
 // Sorted, each once.
 std::vector<std::string> fault_names(const Events& events);
 
+// Takes the overlap from each event that the next one cannot run together with.
+void drop_broken_overlaps(Events& events);
+bool has_overlap(const Events& events);
+// The same events, each after the one before has ended.
+Events without_overlaps(Events events);
+// How many events a file has for the first so many of these, and the reverse.
+size_t written_count(const Events& events, size_t count = SIZE_MAX);
+size_t count_in_memory(const Events& events, size_t written);
+
+// Without its overlap.
 Json event_to_json(const Event& event);
+Json overlap_to_json(const Event& first, const Event& second);
 Json events_to_json(const Events& events);
 Json story_to_json(const Story& story);
 // As one of the stories that a process has served.

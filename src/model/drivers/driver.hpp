@@ -40,6 +40,8 @@ struct ClientState {
     std::string value;
     std::string path;
     std::chrono::duration<double> expires;  // since 1970; a WallTime ends long before the year 9999
+
+    bool operator==(const Cookie&) const = default;
   };
   std::vector<Cookie> cookies;
   std::function<WallTime()> time_of_day = WallTime::clock::now;  // as the service sees it

@@ -16,9 +16,11 @@ struct LinkTrouble {
   Request request = Request::deliver;
   Answer answer = Answer::pass;
   Duration delay{};
-  int status = 0;         // if not 0, it replaces the reply
-  std::string sql_state;  // if not empty, the database raises this error in place of the statement
+  int status = 0;            // if not 0, it replaces the reply
+  std::string sql_state;     // if not empty, the database raises this error in place of the statement
+  bool holds_reply = false;  // until the other operation of an overlap has had its turn
 
+  bool is_late() const { return holds_reply || delay > Duration::zero(); }
   bool loses_reply() const { return answer == Answer::swallow || answer == Answer::close; }
 };
 
@@ -33,6 +35,7 @@ struct Aim {
   std::string match;
   size_t after = 0;
   std::optional<size_t> times;
+  bool spares_workers = false;
 
   bool is_narrowed() const { return !match.empty() || after > 0 || times; }
   // Counts one matching call, and says whether the fault hits it.

@@ -102,7 +102,9 @@ void take_in_base(Document& document, const Surroundings& surroundings, std::vec
 }
 
 void read_story_settings(Plan& plan, const Field& field) {
-  field.expect_keys({"length", "waits", "until", "linger"});
+  field.expect_keys({"length", "waits", "until", "linger", "overlaps"});
+  plan.overlaps = field["overlaps"].flag();
+  if (plan.overlaps) check_sides_can_overlap(plan, field["overlaps"]);
   plan.length = field["length"].count(plan.length, 1);
   if (plan.length > max_story_events)
     field["length"].complain(fmt::format("a story has at most {} events", max_story_events));
@@ -135,6 +137,11 @@ void read_setup(PlanReading& reading, const Field& field) {
   plan.setup = read_events(field, plan);
   if (plan.setup.empty()) return;
   const std::vector<Field> entries = field.items();
+  const bool has_junction = std::ranges::any_of(entries, [&](const Field& entry) {
+    const Fault* fault = entry["fault"].json().is_string() ? plan.find_fault(entry["fault"].text()) : nullptr;
+    return entry["overlap"] || (fault != nullptr && fault->sweeps);
+  });
+  if (has_junction) return field.complain_of_key("`setup` cannot hold an overlap or a sweep");
   for (size_t at = 0; at < plan.setup.size(); ++at) {
     Event& event = plan.setup[at];
     if (!event.args.empty()) event.args = reading.templates.read_stored(entries[at]["args"]);

@@ -65,6 +65,8 @@ bool Plan::can_reuse_processes(const Story& story) const {
 }
 
 std::vector<const Fault*> ActiveFaults::apply(const Plan& plan, const Event& event) {
+  end_spent_sweeps();
+  sweeps_are_spent_ = event.is_operation() && !event.overlap;
   const Fault* started = event.kind == Event::Kind::fault ? plan.find_fault(event.name) : nullptr;
   if (started != nullptr && !can_start(*started)) return {};
   std::vector<const Fault*> ended;
@@ -79,6 +81,11 @@ std::vector<const Fault*> ActiveFaults::apply(const Plan& plan, const Event& eve
   if (started != nullptr && !started->kind->is_instant()) faults_.push_back(started);
   if (started != nullptr && started->kind->upgrades) upgraded_ = true;
   return ended;
+}
+
+void ActiveFaults::end_spent_sweeps() {
+  if (std::exchange(sweeps_are_spent_, false) && std::erase_if(faults_, std::mem_fn(&Fault::sweeps)) > 0)
+    any_cleared_ = true;
 }
 
 bool ActiveFaults::can_start(const Fault& fault) const {

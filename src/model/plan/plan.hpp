@@ -46,12 +46,15 @@ struct Operation : Choice {
   PerSide<Call> calls;
   std::set<std::string> takes;  // the kinds that its arguments refer to
   bool refused = false;         // it is meant never to succeed
+
+  bool uses_stream() const { return !calls.old_side.stream.empty(); }
 };
 
 struct Fault : Choice {
   const FaultKind* kind = nullptr;
   std::vector<std::string> links;
-  std::string worker;  // if not empty, it hits that worker alone
+  std::string worker;   // if not empty, it hits that worker alone
+  bool sweeps = false;  // it hits one call of the next operation, which its event names, and is then over
   Template settings;
   PerSide<std::map<std::string, Hook, std::less<>>> hooks;
 
@@ -122,6 +125,7 @@ struct Plan {
   std::vector<AcceptRule> accept;
 
   size_t length = 40;
+  bool overlaps = false;
   std::vector<Duration> waits;
   std::optional<Duration> linger;
   std::optional<Query> until;
@@ -144,6 +148,7 @@ struct Plan {
   // Whether a story's `now` means anything.
   bool has_clock() const;
   bool has_workers() const;
+  bool has_sweeps() const { return std::ranges::any_of(faults, &Fault::sweeps); }
   // Such a server's start and its migrations are paid again with any fresh process.
   bool has_datastore() const;
   // Those of its two sides, then those of the links.
@@ -164,6 +169,8 @@ class ActiveFaults {
  public:
   // Takes note of an event. Gives the faults that it ends, in the order to end them.
   std::vector<const Fault*> apply(const Plan& plan, const Event& event);
+  // A sweep is in force up to the end of its operation. `apply` does this too, for those that are spent by then.
+  void end_spent_sweeps();
   // False for a fault that is in force already, or an upgrade that has been.
   bool can_start(const Fault& fault) const;
   bool silence_side() const { return std::ranges::any_of(faults_, &Fault::silences_side); }
@@ -173,6 +180,7 @@ class ActiveFaults {
 
  private:
   std::vector<const Fault*> faults_;
+  bool sweeps_are_spent_ = false;
   bool upgraded_ = false;
   bool any_cleared_ = false;
 };

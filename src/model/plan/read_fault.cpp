@@ -65,6 +65,14 @@ void read_fault_worker(const Plan& plan, const Field& field, Fault& fault) {
   }
 }
 
+void read_sweep(const Field& field, Fault& fault) {
+  fault.sweeps = field["sweep"].flag();
+  if (!fault.sweeps) return;
+  for (const Field& aim : {field["after"], field["times"], field["args"]["after"], field["args"]["match"]}) {
+    if (aim) aim.complain_of_key(fmt::format("`{}` cannot go with `sweep`, which hits each call in turn", aim.key()));
+  }
+}
+
 void give_clocks(Plan& plan, const Fault& fault) {
   if (fault.links.empty()) plan.programs.old_side.has_clock = plan.programs.new_side.has_clock = true;
   for (Link& link : plan.links) {
@@ -104,6 +112,10 @@ Fault read_fault(PlanReading& reading, const Field& field) {
   if (fault.kind->suits_worker) {
     keys.emplace_back("worker");
     read_fault_worker(reading.plan, field, fault);
+  }
+  if (fault.kind->target == FaultKind::Target::link) {
+    keys.emplace_back("sweep");
+    read_sweep(field, fault);
   }
   std::vector<std::string> hook_keys;
   std::vector<Template::Text> setting_keys;

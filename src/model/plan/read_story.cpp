@@ -7,9 +7,9 @@ namespace {
 
 template <typename Choices>
 std::string read_choice_name(const Field& field, const Choices& choices, std::string_view what) {
-  if (std::ranges::count(choices, field.text(), &Choice::name) > 0) return field.text();
+  if (std::ranges::count(choices, field.text(), &Choices::value_type::name) > 0) return field.text();
   std::vector<std::string> names;
-  std::ranges::transform(choices, std::back_inserter(names), &Choice::name);
+  std::ranges::transform(choices, std::back_inserter(names), &Choices::value_type::name);
   return field.name_among(names, what);
 }
 
@@ -35,15 +35,20 @@ void check_references(const Field& field) {
 }
 
 // Values are not held to their schemas: a story written by hand may well send a wrong one on purpose.
-void check_argument_names(const Field& event, const Choice& choice) {
+void check_argument_names(const Field& event, const Choice& choice, bool is_sweep) {
   std::vector<std::string> names;
+  if (is_sweep) {
+    names = {"match", "after"};
+    event["args"]["match"].text();
+    event["args"]["after"].count(0);
+  }
   for (const Schema::Property& argument : choice.args->properties) {
     names.push_back(argument.name);
     if (!argument.required || event["args"][argument.name]) continue;
     event.complain(fmt::format("`{}` needs the argument `{}`", choice.name, argument.name));
   }
   for (const Field& argument : event["args"].members()) {
-    if (choice.args->property(argument.key()) != nullptr) continue;
+    if (std::ranges::count(names, argument.key()) > 0) continue;
     argument.complain_of_key(fmt::format("`{}` has no argument `{}`", choice.name, argument.key()),
                              suggest_name(argument.key(), names));
   }
@@ -62,7 +67,9 @@ User read_user(const Field& field, const Plan& plan) {
 
 Event read_event(const Field& field, const Plan& plan) {
   Event event;
-  if (!field.expect_keys({"id", "op", "fault", "clear", "wait", "as", "args", "expect"})) return event;
+  if (!field.expect_keys({"id", "op", "fault", "clear", "wait", "as", "args", "expect", "overlap", "hold"}))
+    return event;
+  if (field["hold"]) field["hold"].complain_of_key("`hold` goes with `overlap`");
   const std::string kind = field.exactly_one_of({"op", "fault", "clear", "wait"});
   if (kind == "op") {
     event = Event::operation(read_choice_name(field[kind], plan.operations, "operation"));
@@ -80,9 +87,49 @@ Event read_event(const Field& field, const Plan& plan) {
   for (const Field& argument : field["args"].members()) check_references(argument);
   if (field["args"].json().is_object()) event.args = field["args"].json();
   for (Json& argument : event.args) respell_references(argument);
-  if (const Choice* choice = plan.find_choice(event)) check_argument_names(field, *choice);
+  if (const Choice* choice = plan.find_choice(event))
+    check_argument_names(field, *choice, !event.is_operation() && plan.find_fault(event.name)->sweeps);
   if (field["expect"].expect_keys({"outcome", "state", "effects"})) event.expect = field["expect"].json();
   return event;
+}
+
+Hold read_hold(const Field& field, const Plan& plan) {
+  if (!field.expect_keys({"link", "match", "after", "reply"})) return {};
+  return {{read_choice_name(field.require("link"), plan.links, "link"), field["match"].text(), field["after"].count(0)},
+          field["reply"].flag()};
+}
+
+Event read_overlapping(const Field& field, const Plan& plan) {
+  if (!field.expect_keys({"id", "op", "as", "args"}) || !field.require("op")) return {};
+  Event event = read_event(field, plan);
+  if (const Operation* operation = plan.find_operation(event.name); operation != nullptr && operation->uses_stream())
+    field["op"].complain("an operation on a stream cannot overlap another");
+  return event;
+}
+
+// Gives its two operations. Each takes its own outcome from `expect`, and the second the state and the effects.
+Events read_overlap(const Field& field, const Plan& plan) {
+  field.expect_keys({"overlap", "hold", "expect"});
+  check_sides_can_overlap(plan, field["overlap"]);
+  const std::vector<Field> parts = field["overlap"].items();
+  if (parts.size() != 2) {
+    if (field["overlap"].json().is_array()) field["overlap"].complain("an overlap is of two operations");
+    return {};
+  }
+  Events pair{read_overlapping(parts[0], plan), read_overlapping(parts[1], plan)};
+  pair[0].overlap.emplace();
+  if (field["hold"]) pair[0].overlap->hold = read_hold(field["hold"], plan);
+  if (std::ranges::count(referenced_ids(pair[1]), pair[0].id) > 0)
+    parts[1]["args"].complain("this refers to the other operation of the overlap, which has not ended yet");
+
+  if (field["expect"].expect_keys({"outcome", "state", "effects"})) pair[1].expect = field["expect"].json();
+  const Field outcomes = field["expect"]["outcome"];
+  if (outcomes.json().is_array() && outcomes.json().size() == 2) {
+    for (size_t lane = 0; lane < 2; ++lane) pair[lane].expect["outcome"] = outcomes.json()[lane];
+  } else if (outcomes) {
+    outcomes.complain("the outcome of an overlap is a list of two");
+  }
+  return pair;
 }
 
 std::optional<WallTime> read_now(const Field& field) {
@@ -105,7 +152,7 @@ void forget_unseen_restart_calls(Events& events, const std::vector<Field>& field
     forget("events");
     for (const Link& link : plan.links) {
       if (!forget(link.name)) continue;
-      fields[at]["expect"]["effects"][link.name].warn(
+      fields[written_count(events, at)]["expect"]["effects"][link.name].warn(
           "this is not checked, since release 0.2 recorded no calls for any restart",
           "run `ordeal record` again, or add `\"restart_calls\": true` to the story");
     }
@@ -127,6 +174,14 @@ Story read_earlier_story(const Field& field, const Plan& plan) {
 
 }  // namespace
 
+void check_sides_can_overlap(const Plan& plan, const Field& field) {
+  const auto has_one_pipe = [&](Role role) {
+    return plan.programs[role].driver != nullptr && plan.programs[role].driver->transport == Driver::Transport::pipes;
+  };
+  if (std::ranges::any_of(both_roles, has_one_pipe))
+    field.complain_of_key("operations cannot overlap over stdio, which takes one request at a time");
+}
+
 Events read_events(const Field& field, const Plan& plan) {
   Events events;
   if (field.json().size() > max_story_events) {
@@ -135,9 +190,11 @@ Events read_events(const Field& field, const Plan& plan) {
   }
   std::set<std::string> ids;
   for (const Field& entry : field.items()) {
-    const Event& event = events.emplace_back(read_event(entry, plan));
-    if (!event.id.is_null() && !ids.insert(to_text(event.id)).second) {
-      entry["id"].complain(fmt::format("an earlier event has the id {}", to_text(event.id)));
+    for (Event& event : entry["overlap"] ? read_overlap(entry, plan) : Events{read_event(entry, plan)}) {
+      if (!event.id.is_null() && !ids.insert(to_text(event.id)).second)
+        entry[entry["id"] ? "id" : "overlap"].complain(
+            fmt::format("an earlier event has the id {}", to_text(event.id)));
+      events.push_back(std::move(event));
     }
   }
   return events;
@@ -179,6 +236,8 @@ Story load_story(Document& document, const Plan& plan) {
   for (const Field& signature : root["known"].items()) story.known.push_back(Signature::from_text(signature.text()));
   root["mismatch"].members();
   story.mismatch = root["mismatch"].json();
+  if (const Json& step = member_or_null(story.mismatch, "step"); step.is_number_integer() && has_overlap(story.events))
+    story.mismatch["step"] = count_in_memory(story.events, step.get<size_t>());
   for (const Field& earlier : root["earlier"].items()) story.earlier.push_back(read_earlier_story(earlier, plan));
   story.expects_restart_calls = root["restart_calls"].flag();
   document.throw_if_bad();

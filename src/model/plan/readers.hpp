@@ -53,6 +53,7 @@ void add_stream_probes(PlanReading& reading, const Field& root);
 // With a plan, the names in them are checked too.
 Rules read_rules(const Field& field, const Plan* plan);
 std::vector<AcceptRule> read_accept_rules(const Field& field, const Plan& plan);
+void check_sides_can_overlap(const Plan& plan, const Field& field);
 Events read_events(const Field& field, const Plan& plan);
 
 }  // namespace ordeal

@@ -26,16 +26,24 @@ Events keep_events(const Plan& plan, const Events& events, const std::vector<boo
   std::vector<bool> kept(events.size());
   ActiveFaults active;
   for (const Event& event : plan.setup) active.apply(plan, event);
-  Events left;
   for (size_t at = 0; at < events.size(); ++at) {
     const Event& event = events[at];
     if (!keep[at] || !std::ranges::all_of(places[at], [&](size_t place) { return kept[place]; })) continue;
+    active.end_spent_sweeps();
     const bool is_idle_start = event.kind == Event::Kind::fault && !active.can_start(*plan.find_fault(event.name));
     const bool is_idle_clear = active.apply(plan, event).empty() && event.kind == Event::Kind::clear;
     // The last event is where the mismatch shows, even if it does nothing itself.
     kept[at] = at + 1 == events.size() || !(is_idle_start || is_idle_clear);
-    if (kept[at]) left.push_back(event);
   }
+  Events left;
+  for (size_t at = 0; at < events.size(); ++at) {
+    const bool has_lost_its_operation = at + 1 < events.size() && events[at + 1].is_operation() && !kept[at + 1];
+    const bool is_sweep = events[at].kind == Event::Kind::fault && plan.find_fault(events[at].name)->sweeps;
+    if (!kept[at] || (is_sweep && has_lost_its_operation)) continue;
+    left.push_back(events[at]);
+    if (has_lost_its_operation) left.back().overlap.reset();
+  }
+  drop_broken_overlaps(left);
   return left;
 }
 
@@ -48,6 +56,8 @@ std::vector<bool> slice_around(const Events& events, size_t focus, bool related)
     for (size_t at = events.size(); at-- > 0;) {
       if (!keep[at] && related && std::ranges::any_of(places[at], [&](size_t place) { return keep[place]; }))
         keep[at] = grew = true;
+      if (events[at].overlap && at + 1 < events.size() && keep[at] != keep[at + 1])
+        keep[at] = keep[at + 1] = grew = true;
       for (const size_t place : places[at]) {
         if (keep[at] && !keep[place]) keep[place] = grew = true;
       }

@@ -28,6 +28,7 @@ std::string wording_of(const Finding& finding, Role role) {
   static const RE2 particular(R"(<id \d+>|\d+)");
   if (finding.steps.empty()) return {};
   Json outcome = member_or_null(finding.steps.back().observations[role], "outcome");
+  if (const auto lane = finding.mismatch.lane; lane && outcome.is_array()) outcome = Json(outcome[*lane]);
   if (outcome.is_object()) outcome.erase("headers");
   std::string text = to_text(outcome);
   RE2::GlobalReplace(&text, particular, "");
@@ -62,6 +63,7 @@ FindingTraits::FindingTraits(const Finding& finding)
 
 Evidence FindingTraits::evidence_with(const FindingTraits& shorter, const std::vector<FindingTraits>& all) const {
   if (!mismatch().side.empty() || !shorter.mismatch().side.empty()) return Evidence::none;
+  if (finding_->is_race != shorter.finding_->is_race) return Evidence::none;
   if (finding_->faults != shorter.finding_->faults) {
     if (differs_in_fault_alone(shorter) || stays_silent_like(shorter) || shorter.stays_silent_like(*this))
       return Evidence::other_fault;

@@ -4,6 +4,7 @@
 
 #include "changes/change.hpp"
 #include "core/json_text.hpp"
+#include "report/overlaps.hpp"
 #include "report/wording.hpp"
 
 namespace ordeal {
@@ -78,6 +79,12 @@ std::string what_differs(const Finding& finding) {
 
 std::string headline(const Finding& finding) {
   std::string text = what_differs(finding);
+  const auto is_overlap = [](const ShownStep& step) { return !overlapping_names(step.event).empty(); };
+  if (const auto race = std::find_if(finding.steps.rbegin(), finding.steps.rend(), is_overlap);
+      race != finding.steps.rend()) {
+    text += fmt::format(" {} {} overlap", race == finding.steps.rbegin() ? "when" : "after",
+                        fmt::join(overlapping_names(race->event), " and "));
+  }
   if (finding.steps.empty() || finding.faults.empty() || !finding.mismatch.event.contains("op")) return text;
   const std::vector<std::string>& active = finding.steps.back().faults;
   if (!active.empty()) return fmt::format("{} during {}", text, fmt::join(active, " and "));

@@ -7,6 +7,7 @@
 #include "core/json_text.hpp"
 #include "report/documents.hpp"
 #include "report/excused.hpp"
+#include "report/overlaps.hpp"
 #include "report/pane.hpp"
 #include "report/summary.hpp"
 #include "report/terminal.hpp"
@@ -16,6 +17,16 @@
 
 namespace ordeal {
 namespace {
+
+// The first row names the two operations.
+Json lanes_view(const ShownStep& step, Role role) {
+  Json rows = Json::array();
+  for (const LaneRow& row : lane_rows(step.interleavings[role])) {
+    if (rows.empty()) rows.push_back({{"cells", overlapping_names(step.event)}, {"kind", "names"}});
+    rows.push_back({{"cells", row.cells}, {"kind", row.is_note ? "note" : "call"}});
+  }
+  return rows;
+}
 
 Json step_view(const ShownStep& step, const Mismatch* mismatch, bool is_afterwards) {
   const Json* fault = member(step.event, "fault");
@@ -29,7 +40,8 @@ Json step_view(const ShownStep& step, const Mismatch* mismatch, bool is_afterwar
             {"mismatch", mismatch != nullptr},
             {"setup", step.step == 0 && !step.event.is_null() && mismatch == nullptr},
             {"passed", Json::array()}};
-  PaneMarks marks{mismatch != nullptr ? &mismatch->path : nullptr};
+  const Path marked = mismatch != nullptr ? mismatch->written_path() : Path();
+  PaneMarks marks{mismatch != nullptr ? &marked : nullptr};
   for (const auto& [passed, why] : step.passed) {
     marks.known.push_back(passed.path);
     view["passed"].push_back(fmt::format("{} differs, and does not count here: {}", format_path(passed.path), why));
@@ -38,6 +50,7 @@ Json step_view(const ShownStep& step, const Mismatch* mismatch, bool is_afterwar
                            in_order_of(step.observations.old_side, step.observations.new_side)};
   for (const Role role : both_roles) {
     view[role_name(role)] = {{"outcome", first_characters(describe_outcome(step, role), 40)},
+                             {"lanes", lanes_view(step, role)},
                              {"lines", pane_lines(seen[role], seen[other_role(role)], marks)}};
   }
   return view;
@@ -55,7 +68,7 @@ Json difference_view(const Mismatch& mismatch) {
                     {"number", line.number},
                     {"parts", Json::array({line.before, line.changed, line.after})}});
   }
-  return {{"path", format_path(mismatch.path)},
+  return {{"path", format_path(mismatch.written_path())},
           {"diff", std::move(diff)},
           {"old", shown(mismatch.values.old_side)},
           {"new", shown(mismatch.values.new_side)},
@@ -202,6 +215,8 @@ Json result_view(const Result& result) {
             {"doubtful", !result.doubts.empty()},
             {"grid", grid_view(result, anchors)},
             {"uses", uses_view(result.tally)},
+            {"points", describe_points(result.tally)},
+            {"races", describe_shared_races(result.tally)},
             {"idle", describe_idle({.probes = result.tally.probes})},
             {"speed", result.performance ? speed_view(*result.performance) : Json()}};
   for (const char* list : {"contracts", "goals", "causes", "fixed", "time"}) view[list] = Json::array();

@@ -3,6 +3,7 @@
 #include "core/bytes.hpp"
 #include "report/documents.hpp"
 #include "report/excused.hpp"
+#include "report/overlaps.hpp"
 #include "report/summary.hpp"
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
@@ -81,6 +82,8 @@ std::string markdown_coverage(const Tally& tally) {
   for (const auto& [goal, hits] : tally.goals)
     text += fmt::format("| {} | {} |\n", markdown_text(goal), hits > 0 ? std::to_string(hits) : "**not reached**");
   for (const std::string& line : describe_idle(tally)) text += "\nIdle, " + markdown_text(line) + "\n";
+  for (const std::string& line : describe_points(tally)) text += "\n" + markdown_text(line) + "\n";
+  for (const std::string& line : describe_shared_races(tally)) text += "\nShared race: " + markdown_text(line) + "\n";
   return text.empty() ? "" : "\n## Coverage\n" + text;
 }
 

@@ -46,6 +46,9 @@ Json shown_step_to_json(const ShownStep& step) {
   if (step.skipped) json["skipped"] = true;
   for (const Role role : both_roles) json[role_name(role)] = observation_to_json(step.observations[role]);
   json["kinds"] = {{"old", step.kinds.old_side}, {"new", step.kinds.new_side}};
+  for (const Role role : both_roles) {
+    if (!step.interleavings[role].is_null()) json["interleaving"][role_name(role)] = step.interleavings[role];
+  }
   for (const auto& [mismatch, why] : step.passed) {
     json["passed"].push_back({{"path", format_path(mismatch.path)},
                               {"general_path", mismatch.general_path},
@@ -78,7 +81,9 @@ Json coverage_to_json(const Tally& tally) {
           {"operations", uses_to_json(tally.operations)},
           {"faults", uses_to_json(tally.faults)},
           {"probes", uses_to_json(tally.probes)},
-          {"grid", tally.grid}};
+          {"grid", tally.grid},
+          {"hold_points", tally.hold_points},
+          {"swept_calls", tally.swept_calls}};
 }
 
 Json replayed_to_json(const Replayed& replayed) {
@@ -134,6 +139,7 @@ Json finding_to_json(const Finding& finding) {
                    {"steps", list_to_json(finding.steps, shown_step_to_json)},
                    {"afterwards", list_to_json(finding.afterwards, shown_step_to_json)},
                    {"logs", {{"old", finding.logs.old_side}, {"new", finding.logs.new_side}}}});
+  if (finding.is_race) json["race"] = true;
   if (!finding.grouped_by.empty()) json["grouped_by"] = finding.grouped_by;
   if (!finding.earlier_group.empty()) json["earlier_group"] = finding.earlier_group;
   if (!finding.history.empty()) json["history"] = finding.history;
@@ -181,6 +187,9 @@ Json result_to_json(const Result& result) {
   Json& excused = json["excused"] = Json::array();
   for (const auto& [name, one] : result.tally.excused)
     excused.push_back({{"by", one.by}, {"rule", *one.rule}, {"count", one.count}, {"examples", one.examples}});
+  json["shared_races"] = list_to_json(result.tally.shared_races, [](const SharedRace& one) {
+    return Json{{"operations", one.operations}, {"count", one.count}, {"events", one.events}};
+  });
   json["coverage"] = coverage_to_json(result.tally);
   json["performance"] = result.performance ? performance_to_json(*result.performance) : Json();
   if (const auto& cost = result.cost) {

@@ -61,7 +61,10 @@ ShownStep read_shown_step(const Json& json) {
   read_key(json, "faults", step.faults);
   read_key(json, "skipped", step.skipped);
   read_sides(json, "kinds", step.kinds);
-  for (const Role role : both_roles) step.observations[role] = member_or_null(json, role_name(role));
+  for (const Role role : both_roles) {
+    step.observations[role] = member_or_null(json, role_name(role));
+    step.interleavings[role] = member_or_null(member_or_null(json, "interleaving"), role_name(role));
+  }
   return step;
 }
 
@@ -88,6 +91,7 @@ Finding read_finding(const Json& json) {
   if (const Json& vars = member_or_null(json, "vars"); vars.is_object()) finding.vars = vars;
   read_key(json, "id", finding.id);
   read_key(json, "faults", finding.faults);
+  read_key(json, "race", finding.is_race);
   read_key(json, "story", finding.story_file);
   read_key(json, "seed", finding.seed);
   read_key(json, "original_length", finding.original_length);
@@ -157,6 +161,13 @@ std::map<std::string, Tally::Use> read_uses(const Json& json) {
   return uses;
 }
 
+SharedRace read_shared_race(const Json& json) {
+  SharedRace race{.events = member_or_null(json, "events")};
+  read_key(json, "operations", race.operations);
+  read_key(json, "count", race.count);
+  return race;
+}
+
 Tally read_tally(const Json& json) {
   const Json& coverage = member_or_null(json, "coverage");
   Tally tally{.operations = read_uses(member_or_null(coverage, "operations")),
@@ -174,6 +185,9 @@ Tally read_tally(const Json& json) {
   read_key(coverage, "skipped", tally.skipped);
   read_key(coverage, "hits", tally.goals);
   read_key(coverage, "grid", tally.grid);
+  read_key(coverage, "hold_points", tally.hold_points);
+  read_key(coverage, "swept_calls", tally.swept_calls);
+  tally.shared_races = read_list(json, "shared_races", read_shared_race);
   for (const Contract contract : all_contracts) {
     const Json& verdict = member_or_null(member_or_null(json, "contracts"), contract_name(contract));
     if (verdict == "matched" || verdict == "diverged") tally.checked.insert(contract);

@@ -5,6 +5,7 @@
 #include "core/json_text.hpp"
 #include "core/observation.hpp"
 #include "report/excused.hpp"
+#include "report/overlaps.hpp"
 #include "report/summary.hpp"
 #include "report/wording.hpp"
 
@@ -152,12 +153,15 @@ void write_coverage(Page& page, const Result& result) {
     write_uses_in_full(page, tally.probes, "probe", "never answered");
   } else if (result.command != "replay" && result.command != "shrink" && tally.stories > 0) {
     for (const std::string& line : describe_idle(tally)) page.paragraph("idle: ", line, Page::Style::yellow);
+    for (const std::string& line : describe_points(tally)) page.paragraph("", line);
     if (result.requires_all && result.judges_coverage() && !tally.idle().empty())
       page.paragraph("", "--require-all is not met", Page::Style::yellow);
   } else if (tally.skipped > 0) {
     page.paragraph("note: ", "some operations were skipped: what they refer to had no value on either side",
                    Page::Style::yellow);
   }
+  for (const std::string& line : describe_shared_races(tally))
+    page.paragraph("shared race: ", line, Page::Style::yellow);
   if (result.cost) {
     page.line(fmt::format("cost: {:.3f} s to start both sides, {:.3f} s for a story", result.cost->start_seconds,
                           result.cost->story_seconds));

@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/json_text.hpp"
+#include "report/overlaps.hpp"
 #include "report/summary.hpp"
 #include "report/terminal.hpp"
 #include "report/text_diff.hpp"
@@ -90,7 +91,7 @@ void write_diff(Page& page, const std::vector<DiffLine>& diff) {
 
 void write_values(Page& page, const Mismatch& mismatch, const PerSide<bool>& ran) {
   constexpr size_t most_lines = 8;
-  page.paragraph("  ", format_path(mismatch.path));
+  page.paragraph("  ", format_path(mismatch.written_path()));
   if (const std::vector<DiffLine> diff = diff_of(mismatch); !diff.empty()) return write_diff(page, diff);
   const auto texts =
       focus_on_difference({describe_value(mismatch.values.old_side), describe_value(mismatch.values.new_side)});
@@ -112,9 +113,9 @@ void write_differences(Page& page, const Finding& finding) {
   // A status alone seldom says enough.
   if (finding.mismatch.decisive && last != nullptr && finding.mismatch.observed_in() == Contract::outcome) {
     for (const char* part : {"body", "value", "error", "stderr"}) {
-      Mismatch rest{.path = {"outcome", part}};
+      Mismatch rest{.path = {"outcome", part}, .lane = finding.mismatch.lane};
       for (const Role role : both_roles) {
-        if (const Json* value = find_at(last->observations[role], rest.path)) rest.values[role] = *value;
+        if (const Json* value = find_at(last->observations[role], rest.written_path())) rest.values[role] = *value;
       }
       const bool differs = describe_value(rest.values.old_side) != describe_value(rest.values.new_side);
       if (differs && rest.path != finding.mismatch.path) write_values(page, rest, ran);
@@ -192,6 +193,7 @@ void write_finding(Page& page, const Finding& finding) {
     page.line(fmt::format("     {}  {} new", fit("event", event_column), fit("old", outcome_column)), Style::faint);
     write_steps(page, finding.steps, &finding.mismatch, event_column);
   }
+  for (const ShownStep& step : finding.steps) write_lanes(page, step);
   page.gap();
   if (leads_with_notes(finding) && !finding.notes.empty()) {
     for (const std::string& note : finding.notes) page.paragraph("  ", note);

@@ -27,6 +27,8 @@ bool is_breakdown_kind(const std::string& kind) {
 }
 
 std::string describe_event(const Json& event) {
+  if (const Json& pair = member_or_null(event, "overlap"); pair.is_array() && pair.size() == 2)
+    return describe_event(pair[0]) + " || " + describe_event(pair[1]);
   std::string text = "start";
   if (const Json* name = member(event, "op")) text = to_plain_text(*name);
   if (const Json* name = member(event, "fault")) text = "enable " + to_plain_text(*name);
@@ -62,7 +64,7 @@ std::string to_spaced_text(const Json& value) {
 }
 
 std::string describe_mismatch(const Mismatch& mismatch, size_t longest_value) {
-  return fmt::format("step {}, {}: old {}, new {}", mismatch.step, format_path(mismatch.path),
+  return fmt::format("step {}, {}: old {}, new {}", mismatch.step, format_path(mismatch.written_path()),
                      first_characters(describe_value(mismatch.values.old_side), longest_value),
                      first_characters(describe_value(mismatch.values.new_side), longest_value));
 }

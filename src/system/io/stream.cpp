@@ -168,6 +168,11 @@ bool Stream::is_readable() const {
   return poll(&wanted, 1, 0) == 1;
 }
 
+bool Stream::has_hung_up() const {
+  pollfd wanted{native(), POLLRDHUP, 0};
+  return !is_open() || poll(&wanted, 1, 0) == 1;
+}
+
 bool Stream::has_been_closed() const {
   char byte = 0;
   const ssize_t count = recv(native(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);

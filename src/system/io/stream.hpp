@@ -37,6 +37,8 @@ class Stream {
   bool is_readable() const;
   // Whether the peer has closed a socket, with nothing left to read.
   bool has_been_closed() const;
+  // The same, though its last bytes may still be unread.
+  bool has_hung_up() const;
   // Whether the peer had closed its socket before the last bytes reached it, so that it cannot have read them.
   bool was_closed_before_writing() const;
   // For a pipe's write end: what the reader has not taken.

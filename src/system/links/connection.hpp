@@ -31,6 +31,7 @@ struct LinkConnection {
   bool is_listening = true;
   bool has_lost_bytes = false;  // a fault swallowed something on it
   bool awaits_dependency = false;
+  uint32_t session = 0;  // how a database names it
   std::optional<Task> task;
 };
 

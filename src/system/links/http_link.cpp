@@ -112,8 +112,7 @@ class HttpConversation {
     if (stub_ != nullptr) {
       response.message = ask_stub(call);
     } else if (upstream_.send(to_forward(request, reader_.wire()), request.method == "HEAD")) {
-      if (trouble.status == 0 && trouble.answer == LinkTrouble::Answer::pass)
-        return pass_on(request, call, trouble.delay);
+      if (trouble.status == 0 && trouble.answer == LinkTrouble::Answer::pass) return pass_on(request, call, trouble);
       response = upstream_.gather();
     }
     connection_.awaits_dependency = false;
@@ -137,8 +136,8 @@ class HttpConversation {
     return error_response(404, "the stub has no route " + call.text);
   }
 
-  bool pass_on(const HttpMessage& request, const LinkCall& call, Duration delay) {
-    const std::optional<HttpMessage> response = upstream_.pass_on(delay, from_caller_).message;
+  bool pass_on(const HttpMessage& request, const LinkCall& call, const LinkTrouble& trouble) {
+    const std::optional<HttpMessage> response = upstream_.pass_on(trouble, from_caller_).message;
     connection_.awaits_dependency = false;
     if (response && response->status == 101) {
       auto [stream, replies] = upstream_.take_connection();
@@ -163,7 +162,7 @@ class HttpConversation {
     const bool is_cut = trouble.answer == LinkTrouble::Answer::truncate;
     const size_t half = message.body.empty() ? bytes.size() / 2 : (message.body.size() + 1) / 2;
     if (is_cut) bytes.resize(bytes.size() - std::min(half, bytes.size()));
-    if (trouble.delay > Duration::zero()) context_.timeline().sleep_for(trouble.delay);
+    context_.keep_back(connection_, trouble);
     if (!write(bytes)) return false;
     if (keep_alive && !is_cut) return true;
     connection_.close_gently();

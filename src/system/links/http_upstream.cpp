@@ -30,7 +30,7 @@ void HttpUpstream::watch_caller(std::string& from_caller) {
   }
 }
 
-HttpUpstream::Response HttpUpstream::pass_on(Duration delay, std::string& from_caller) {
+HttpUpstream::Response HttpUpstream::pass_on(LinkTrouble trouble, std::string& from_caller) {
   reader_.emplace().begin(kind_, HttpReader::Body::taken_as_it_comes);
   std::optional<Task> watcher;
   Deadline deadline = deadline_in(longest_link_wait);
@@ -58,7 +58,7 @@ HttpUpstream::Response HttpUpstream::pass_on(Duration delay, std::string& from_c
     if (response.message) connection_.awaits_dependency = false;
     // What follows a 101 is for the relay.
     if (response.message && response.message->status == 101) bytes.resize(bytes.size() - reader_->extra_bytes().size());
-    if (delay > Duration::zero()) context_.timeline().sleep_for(std::exchange(delay, {}));
+    context_.keep_back(connection_, std::exchange(trouble, {}));
     if (connection_.caller.write(bytes, deadline_in(longest_link_wait)) != Stream::Status::ok) return {};
     if (response.message || !reader_->error().empty()) return response;
     if (head = reader_->so_far(); head == nullptr) continue;

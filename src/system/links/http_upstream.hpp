@@ -17,9 +17,9 @@ class HttpUpstream {
     std::optional<HttpMessage> message;  // empty if the dependency's bytes are no HTTP, or the caller has gone
     std::string wire;                    // as the dependency sent it, unless it was passed on
   };
-  // Hands the response to the caller as it comes, after `delay`. Its body is not kept. Whatever the caller sends
-  // meanwhile is added to `from_caller`.
-  Response pass_on(Duration delay, std::string& from_caller);
+  // Hands the response to the caller as it comes, once `trouble` lets it. Its body is not kept. Whatever the caller
+  // sends meanwhile is added to `from_caller`.
+  Response pass_on(LinkTrouble trouble, std::string& from_caller);
   // For a fault that needs all of the response. A stream may never end, so what has come after a moment counts as all.
   Response gather();
 

@@ -105,7 +105,7 @@ class PostgresSession {
         raise_in_place_of(statement, message, trouble.sql_state);
         return LinkTrouble::Request::deliver;
       }
-      if (trouble.answer != LinkTrouble::Answer::pass || trouble.delay > Duration::zero()) owed.trouble = trouble;
+      if (trouble.answer != LinkTrouble::Answer::pass || trouble.is_late()) owed.trouble = trouble;
     }
     forward(message.bytes, std::move(owed));
     return LinkTrouble::Request::deliver;
@@ -178,6 +178,7 @@ class PostgresSession {
   bool take_reply(const pg::Message& message) {
     using Answer = LinkTrouble::Answer;
     const pg::Replies::Owed owed = replies_.take_reply(message.type).value_or(pg::Replies::Owed());
+    if (message.type == 'K') connection_.session = pg::number_at(message.body);
     if (owed.trouble.loses_reply() && lost_ == Answer::pass) lost_ = owed.trouble.answer;
     if (lost_ == Answer::swallow) connection_.has_lost_bytes = true;
     // The work is done, and outside a transaction committed, only once the server is ready again.
@@ -186,10 +187,10 @@ class PostgresSession {
         owed.ends_in_injected_rollback && message.type == 'C' && message.body.starts_with("ROLLBACK");
     if (is_our_rollback || (owed.is_injected && message.type != 'E')) return true;
 
-    if (owed.trouble.delay > Duration::zero()) {
+    if (owed.trouble.is_late()) {
       flush_to_caller();
       connection_.awaits_dependency = false;
-      context_.timeline().sleep_for(owed.trouble.delay);
+      context_.keep_back(connection_, owed.trouble);
     }
     const bool is_cut = owed.trouble.answer == Answer::truncate;
     to_caller_ += message.bytes.substr(0, is_cut ? message.bytes.size() / 2 : message.bytes.size());

@@ -87,6 +87,7 @@ std::optional<Replies::Owed> Replies::take_reply(char type) {
   if (type == 'E' && !ends_in_ready(owed_.front())) return skip_to_sync();
   Owed owed = owed_.front();
   owed_.front().trouble.delay = {};
+  owed_.front().trouble.holds_reply = false;
   if (is_one_of(type, endings_of(owed.request))) owed_.pop_front();
   return owed;
 }

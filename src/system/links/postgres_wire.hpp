@@ -48,7 +48,7 @@ class Replies {
 
   // For every message of the client's, in order.
   void note_request(Owed request);
-  // Empty for what the server says by itself. A delay is given once for each request.
+  // Empty for what the server says by itself. A delay or a hold is given once for each request.
   std::optional<Owed> take_reply(char type);
 
   bool is_empty() const { return owed_.empty(); }

@@ -40,8 +40,8 @@ class LinkContext {
   virtual bool is_black_hole() const = 0;
   // Empty if the dependency does not accept.
   virtual std::optional<Stream> connect_to_dependency(Deadline deadline) = 0;
-  // The side's time, on which delays are counted.
-  virtual Timeline& timeline() = 0;
+  // Waits for as long as the trouble keeps a reply back.
+  virtual void keep_back(const LinkConnection& connection, const LinkTrouble& trouble) = 0;
   // For the run's summary: something that went wrong alike on both sides would not show otherwise.
   virtual void remark(const std::string& text) = 0;
 };

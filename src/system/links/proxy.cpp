@@ -70,9 +70,14 @@ LinkTrouble Proxy::receive(const LinkConnection& connection, const LinkCall& cal
   if (connection.origin.is_direct) return {};
   was_ever_called_ = true;
   if (!recorder_.leaves_out(call)) last_call_ = timeline_.now();
-  LinkTrouble trouble = interceptor_.intercept(call, connection.origin);
+  LinkTrouble trouble = interceptor_.intercept(call, connection);
   recorder_.record(call, connection.origin, trouble.request == LinkTrouble::Request::deliver);
   return trouble;
+}
+
+void Proxy::keep_back(const LinkConnection& connection, const LinkTrouble& trouble) {
+  if (trouble.holds_reply) interceptor_.hold_reply(connection);
+  if (trouble.delay > Duration::zero()) timeline_.sleep_for(trouble.delay);
 }
 
 LinkTrouble::Request Proxy::receive_greeting(const LinkConnection& connection) {
@@ -121,9 +126,18 @@ bool Proxy::drop_connections() {
   return any;
 }
 
-bool Proxy::awaits_dependency() const {
-  return std::ranges::any_of(connections_,
-                             [](const LinkConnection& one) { return one.awaits_dependency && one.is_served(); });
+bool Proxy::awaits_dependency(const LinkConnection* except) const {
+  return std::ranges::any_of(connections_, [&](const LinkConnection& one) {
+    return &one != except && one.awaits_dependency && one.is_served();
+  });
+}
+
+std::set<uint32_t> Proxy::own_sessions() const {
+  std::set<uint32_t> sessions;
+  for (const LinkConnection& one : connections_) {
+    if (one.session != 0 && one.origin.worker == 0 && one.is_served()) sessions.insert(one.session);
+  }
+  return sessions;
 }
 
 // A call that was sent before the side replied belongs to this event, even if the loop has not got to it yet.

@@ -35,8 +35,11 @@ class Proxy : private LinkContext {
   void end_trouble(const void* owner);
   // Whether there were any.
   bool drop_connections();
-  // Whether a real dependency owes a reply.
-  bool awaits_dependency() const;
+  // Whether a real dependency owes a reply, on another connection than that.
+  bool awaits_dependency(const LinkConnection* except = nullptr) const;
+  void watch_with(std::shared_ptr<CallWatch> watch) { interceptor_.watch_with(std::move(watch)); }
+  // Those that the service itself has open in a database.
+  std::set<uint32_t> own_sessions() const;
 
   // Calls are recorded only between these two. The second throws what went wrong in the proxy meanwhile.
   void start_recording();
@@ -59,7 +62,7 @@ class Proxy : private LinkContext {
   void remark(const std::string& text) override;
   bool is_black_hole() const override { return interceptor_.always(LinkTrouble::Request::swallow); }
   std::optional<Stream> connect_to_dependency(Deadline deadline) override;
-  Timeline& timeline() override { return timeline_; }
+  void keep_back(const LinkConnection& connection, const LinkTrouble& trouble) override;
 
   void open_entrances();
   void admit(Stream caller, Origin origin);
@@ -71,7 +74,7 @@ class Proxy : private LinkContext {
   const Backend& backend_;
   Timeline& timeline_;
   std::unique_ptr<LinkProtocol> protocol_;
-  Interceptor interceptor_{*protocol_};
+  Interceptor interceptor_{link_, *protocol_};
   Recorder recorder_{link_, *protocol_};
 
   std::vector<Port> ports_;

@@ -76,7 +76,7 @@ class Relay {
     if (trouble.answer == LinkTrouble::Answer::close) return false;
     if (trouble.answer == LinkTrouble::Answer::swallow) connection_.has_lost_bytes = swallows_replies_ = true;
     if (swallows_replies_) return true;
-    if (trouble.delay > Duration::zero()) context_.timeline().sleep_for(trouble.delay);
+    context_.keep_back(connection_, trouble);
     if (trouble.answer == LinkTrouble::Answer::corrupt) framing_.corrupt(bytes);
     if (trouble.answer == LinkTrouble::Answer::truncate) bytes.resize(bytes.size() / 2);
     if (connection_.caller.write(bytes, no_deadline) != Stream::Status::ok) return false;

@@ -111,7 +111,7 @@ class SmtpConversation {
       return CallRecord{std::move(value)};
     };
     const LinkTrouble trouble =
-        context_.receive(connection_, {fmt::format("{}", fmt::join(recipients_, "\n")), "mail", record});
+        context_.receive(connection_, {fmt::format("{}", fmt::join(recipients_, "\n")), "", record});
     sender_.reset();
     recipients_.clear();
     return acknowledge(trouble);
@@ -121,7 +121,7 @@ class SmtpConversation {
     using Answer = LinkTrouble::Answer;
     if (trouble.request == LinkTrouble::Request::swallow || trouble.answer == Answer::swallow) connection_.hang();
     if (trouble.request != LinkTrouble::Request::deliver || trouble.loses_reply()) return false;
-    if (trouble.delay > Duration::zero()) context_.timeline().sleep_for(trouble.delay);
+    context_.keep_back(connection_, trouble);
     std::string reply = "250 queued";
     if (trouble.answer == Answer::corrupt) corrupt_bytes(reply);
     if (trouble.answer != Answer::truncate) return say(reply);

@@ -16,6 +16,8 @@ class Datastore {
   virtual void before_stop() {}
 
   virtual Reply read_state() = 0;
+  // Whether one of these sessions waits for a lock that another of them has.
+  virtual bool has_lock_wait(const std::set<uint32_t>& /*sessions*/) { return false; }
   // What it holds now is what `restore` returns it to. That gives false if it cannot.
   virtual void remember() = 0;
   virtual bool restore() = 0;

@@ -73,7 +73,12 @@ void FaultLevers::resume_process() {
 }
 
 void FaultLevers::trouble_links(const LinkTrouble& trouble, const Aim& aim) {
-  for (Dependency* dependency : dependencies_) dependency->proxy.start_trouble(this, trouble, aim, felt_);
+  const Aim own = !fault_.sweeps ? aim
+                                 : Aim{.match = args_.value("match", aim.match),
+                                       .after = args_.value("after", size_t{0}),
+                                       .times = 1,
+                                       .spares_workers = true};
+  for (Dependency* dependency : dependencies_) dependency->proxy.start_trouble(this, trouble, own, felt_);
 }
 
 void FaultLevers::heal_links() {

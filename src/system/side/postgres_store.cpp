@@ -46,6 +46,20 @@ class PostgresStore : public Datastore {
     }
   }
 
+  bool has_lock_wait(const std::set<uint32_t>& sessions) override {
+    const auto is_own = [&](const std::string& session) {
+      return sessions.contains(static_cast<uint32_t>(std::stoul(session)));
+    };
+    bool has_one = false;
+    if (service_.why_unreachable()) return false;
+    attempt([&] {
+      for (const auto& row : connection().run_prepared(
+               "SELECT pid, unnest(pg_blocking_pids(pid)) FROM pg_lock_status() WHERE NOT granted"))
+        has_one = has_one || std::ranges::all_of(row, is_own);
+    });
+    return has_one;
+  }
+
   void remember() override {
     attempt([&] { saved_.emplace(connection()); });
   }
@@ -66,7 +80,7 @@ class PostgresStore : public Datastore {
     reader_.forget_rows();
   }
 
-  // For a shortcut. If that fails, the next story gets a fresh server.
+  // For what a story can do without.
   void attempt(const std::function<void()>& work) {
     try {
       work();

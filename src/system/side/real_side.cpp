@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "side/interleaver.hpp"
+
 namespace ordeal {
 
 void RealSide::set_story(const Json& vars, const Story& story) {
@@ -45,25 +47,64 @@ void RealSide::act_as(const User& user) {
 }
 
 Reply RealSide::perform(const Call& call, const Json& args, const Json& last) {
+  stack_.start_recording();
+  stack_.own().instruments().restart_entropy();
+  const auto watch = plan_.overlaps || plan_.has_sweeps() ? std::make_shared<CallWatch>() : nullptr;
+  stack_.watch_with(watch);
+  const Deadline began = Clock::now();
+  Reply reply = run_call(call, args, last, stack_.own().client());
+  if (active_.empty()) longest_times_[&call] = std::max(longest_times_[&call], Clock::now() - began);
+  stack_.watch_with(nullptr);
+  if (watch) reply.own_calls = watch->take_calls(0);
+  return reply;
+}
+
+Overlapped RealSide::perform_together(const std::array<Sending, 2>& sendings, const Overlap& overlap,
+                                      Duration longest_hold) {
   Service& service = stack_.own();
   stack_.start_recording();
   service.instruments().restart_entropy();
+  clock_.skip_waits(false);  // a service that is held looks idle, and its timers would fire at once
+  const std::array<Client*, 2> clients{&service.client(), &service.second_client()};
+  act_as(sendings[1].user);
+  const std::vector<ClientState::Cookie> cookies = clients[1]->state.cookies = clients[0]->state.cookies;
+  clients[1]->state.user = sendings[1].user;
+  act_as(sendings[0].user);
+
+  const auto lane_for = [&](size_t at) {
+    const Sending& one = sendings.at(at);
+    const auto known = longest_times_.find(&one.call);
+    return Interleaver::Lane{[&, client = clients.at(at)] { return run_call(one.call, one.args, one.last, *client); },
+                             known != longest_times_.end() ? std::optional(known->second) : std::nullopt};
+  };
+  const Deadline began = Clock::now();
+  Overlapped result = Interleaver(stack_, overlap, {lane_for(0), lane_for(1)}).run(longest_hold);
+  for (const Sending& one : sendings) {
+    if (overlap.in_turn) longest_times_[&one.call] = std::max(longest_times_[&one.call], Clock::now() - began);
+  }
+  act_as(sendings[1].user);
+  if (clients[1]->state.cookies != cookies) clients[0]->state.cookies = clients[1]->state.cookies;
+  return result;
+}
+
+Reply RealSide::run_call(const Call& call, const Json& args, const Json& last, Client& client) {
+  Service& service = stack_.own();
   const Scope scope = service.place().scope(&args, &last);
   std::vector<Json> requests;
-  Reply reply = run_steps(call, scope, requests);
+  Reply reply = run_steps(call, scope, requests, client);
   if (call.await && reply.outcome.is_success()) {
-    Reply awaited = service.poll(*call.await, scope);
+    Reply awaited = service.poll(*call.await, scope, &client);
     if (!call.await->is_met_by(awaited)) reply = std::move(awaited);
   }
   reply.requests = std::move(requests);
   return reply;
 }
 
-Reply RealSide::run_steps(const Call& call, const Scope& scope, std::vector<Json>& requests) {
+Reply RealSide::run_steps(const Call& call, const Scope& scope, std::vector<Json>& requests, Client& client) {
   constexpr size_t most_repeats = 10'000;
   Service& service = stack_.own();
   const Timeline& timeline = stack_.timeline();
-  const User& user = service.client().state.user;
+  const User& user = client.state.user;
   const std::string connection =
       user == first_user ? call.connection : fmt::format("{}\n{}", call.connection, user.value_or(""));
   std::optional<Reply> reply;
@@ -78,7 +119,7 @@ Reply RealSide::run_steps(const Call& call, const Scope& scope, std::vector<Json
           (step.repeat_while ? step.repeat_while->holds(QueryInput(object_of("outcome", reply->value))) : sent == 0);
       if (!is_wanted) break;
       if (sent == most_repeats || (sent > 0 && timeline.now() >= deadline)) return Reply::failed(Failure::timeout);
-      reply = call.stream.empty() ? service.send(request, connection, scope)
+      reply = call.stream.empty() ? service.send(request, connection, scope, &client)
                                   : streams_.perform(service, call.stream, request, scope);
     }
   }

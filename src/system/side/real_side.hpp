@@ -27,6 +27,8 @@ class RealSide : public Side {
   Masks masks() const override { return stack_.masks(); }
   void act_as(const User& user) override;
   Reply perform(const Call& call, const Json& args, const Json& last) override;
+  Overlapped perform_together(const std::array<Sending, 2>& sendings, const Overlap& overlap,
+                              Duration longest_hold) override;
   Reply start_fault(const Fault& fault, const Json& args, const Json& last) override;
   Reply clear_fault(const Fault& fault, const Json& last) override;
   void set_crash_point(const Fault& fault, size_t at) override { levers_of(fault)->set_crash_point(at); }
@@ -45,7 +47,8 @@ class RealSide : public Side {
 
  private:
   std::list<FaultLevers>::iterator levers_of(const Fault& fault);
-  Reply run_steps(const Call& call, const Scope& scope, std::vector<Json>& requests);
+  Reply run_call(const Call& call, const Json& args, const Json& last, Client& client);
+  Reply run_steps(const Call& call, const Scope& scope, std::vector<Json>& requests, Client& client);
   bool end_faults();
   void add_exited_workers(Observation& observation);
   void catch_up_on_pushes();
@@ -61,6 +64,7 @@ class RealSide : public Side {
   bool is_spoiled_ = false;                                       // by a fault that a wipe does not undo
   bool has_troubled_links_ = false;                               // in this story
   std::map<User, std::vector<ClientState::Cookie>> cookie_jars_;  // of the users who are not acting now
+  std::map<const Call*, Duration> longest_times_;                 // of operations that ran alone and under no fault
   std::set<std::string> remarks_;
   size_t log_start_ = 0;
 };

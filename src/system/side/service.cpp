@@ -78,6 +78,12 @@ std::optional<StartFailure> Service::fill_folder(PreparedFolders* prepared) {
 void Service::make_client() {
   client_.emplace(*program().driver, place_.endpoint(), timeline_);
   client_->state.time_of_day = [this] { return instruments_.time_of_day(); };
+  second_client_.reset();
+}
+
+Client& Service::second_client() {
+  if (!second_client_) second_client_.emplace(*program().driver, place_.endpoint(), timeline_).state = client_->state;
+  return *second_client_;
 }
 
 std::optional<StartFailure> Service::start() {
@@ -160,6 +166,7 @@ void Service::finish_booting(const std::function<bool()>& awaits_link) {
 bool Service::wipe() {
   if (state_ != State::up || notice_exit()) return false;
   client_->forget_story();
+  if (second_client_) second_client_->forget_story();
   const Wipe wipe = program().wipe.value_or(Wipe());
   const Reply reply = wipe.hook ? run_hook(*wipe.hook, place_.scope()) : Reply();
   client_->state.cookies.clear();
@@ -175,6 +182,7 @@ void Service::hold_down() {
   was_restarted_ = true;
   queued_.clear();
   client_->disconnect();
+  second_client_.reset();
 }
 
 void Service::kill() {
@@ -236,14 +244,15 @@ const std::string& Service::spare_connection() const {
   return program().driver->probes_apart ? apart : main;
 }
 
-void Service::prepare_requests(const Scope& scope) {
-  client_->state.headers = program().headers.expand(scope);
-  client_->state.sign = program().signing ? make_signer(*this, *program().signing, scope) : nullptr;
+void Service::prepare_requests(const Scope& scope, Client* via) {
+  ClientState& state = (via != nullptr ? *via : *client_).state;
+  state.headers = program().headers.expand(scope);
+  state.sign = program().signing ? make_signer(*this, *program().signing, scope) : nullptr;
 }
 
-Reply Service::send(const Json& request, const std::string& connection, const Scope& scope) {
-  if (client_) prepare_requests(scope);
-  return std::move(send_all({&request, 1}, connection).front());
+Reply Service::send(const Json& request, const std::string& connection, const Scope& scope, Client* via) {
+  if (client_) prepare_requests(scope, via);
+  return std::move(send_all({&request, 1}, connection, via).front());
 }
 
 std::optional<Failure> Service::why_unreachable() const {
@@ -254,15 +263,16 @@ std::optional<Failure> Service::why_unreachable() const {
   return std::nullopt;
 }
 
-std::vector<Reply> Service::send_all(std::span<const Json> requests, const std::string& connection) {
+std::vector<Reply> Service::send_all(std::span<const Json> requests, const std::string& connection, Client* via) {
+  if (via == nullptr && client_) via = &*client_;
   if (const auto failure = why_unreachable()) {
     for (size_t at = 0; failure == Failure::timeout && at < requests.size(); ++at)
-      queued_.push_back({requests[at], connection, client_->state});
+      queued_.push_back({requests[at], connection, via->state});
     return {Reply::failed(*failure)};
   }
   const bool is_exec = program().driver->transport == Driver::Transport::command;
   std::vector<Reply> replies =
-      is_exec ? std::vector{exec(requests.front())} : client_->exchange(requests, connection, program().timeout);
+      is_exec ? std::vector{exec(requests.front())} : via->exchange(requests, connection, program().timeout);
   may_be_booting_ = false;
   if (state_ == State::up && replies.back().outcome.is_failure()) explain_failure(replies.back());
   return replies;
@@ -323,11 +333,11 @@ Reply Service::run_hook(const Hook& hook, const Scope& scope) {
   return result.end == CommandResult::End::exited ? Reply::of_exit(result.exit) : reply_of(result);
 }
 
-Reply Service::poll(const Poll& poll, const Scope& scope) {
+Reply Service::poll(const Poll& poll, const Scope& scope, Client* via) {
   const Deadline began = timeline_.now();
   const Json request = poll.send.expand(scope);
   for (Backoff backoff;;) {
-    Reply reply = send(request, spare_connection(), scope);
+    Reply reply = send(request, spare_connection(), scope, via);
     if (state_ != State::up || poll.is_met_by(reply)) return reply;
     if (timeline_.now() >= began + poll.within) return Reply::failed(Failure::timeout);
     if (timeline_.can_skip()) {

@@ -18,6 +18,8 @@ class Service {
   Instruments& instruments() { return instruments_; }
   const Instruments& instruments() const { return instruments_; }
   Client& client() { return *client_; }
+  // For the second operation of an overlap, which cannot share headers or a connection with the first.
+  Client& second_client();
   Log& log() { return process_.log(); }
   const Program& program() const { return place_.program(); }
 
@@ -46,10 +48,11 @@ class Service {
   std::optional<Failure> why_unreachable() const;
   // For a request that has failed: logs why, and makes it `exited` if the process has gone.
   void explain_failure(Reply& reply);
-  Reply send(const Json& request, const std::string& connection, const Scope& scope);
-  std::vector<Reply> send_all(std::span<const Json> requests, const std::string& connection);
+  // These go through `client()`, or `via` another.
+  Reply send(const Json& request, const std::string& connection, const Scope& scope, Client* via = nullptr);
+  std::vector<Reply> send_all(std::span<const Json> requests, const std::string& connection, Client* via = nullptr);
   // Gives a timeout if the condition never holds.
-  Reply poll(const Poll& poll, const Scope& scope);
+  Reply poll(const Poll& poll, const Scope& scope, Client* via = nullptr);
   // Sends the request by which it is known to be ready. Empty if it has none.
   std::optional<Reply> ask_if_ready();
   // A stdio service without `ready` counts as ready at once. This waits until it has nothing left to do.
@@ -59,7 +62,7 @@ class Service {
   // The connection for what is not an operation.
   const std::string& spare_connection() const;
   // Sets the headers and the signing of the requests from now on.
-  void prepare_requests(const Scope& scope);
+  void prepare_requests(const Scope& scope, Client* via = nullptr);
 
   // For the program itself and its workers, as opposed to a hook or a probe.
   Command with_instruments(Command command);
@@ -93,6 +96,7 @@ class Service {
   DataFolder folder_;
   Placement place_;
   std::optional<Client> client_;
+  std::optional<Client> second_client_;
   Log log_;
   ServiceProcess process_{log_};
   Instruments instruments_{place_, folder_, process_};

@@ -115,6 +115,10 @@ void Stack::start_recording() {
   for (Dependency& dependency : dependencies_) dependency.proxy.start_recording();
 }
 
+void Stack::watch_with(const std::shared_ptr<CallWatch>& watch) {
+  for (Dependency& dependency : dependencies_) dependency.proxy.watch_with(watch);
+}
+
 Reply Stack::restart_own() {
   start_recording();
   Reply reply = own_.restart();

@@ -39,6 +39,8 @@ class Stack {
 
   // The calls on its links count from now until they are collected.
   void start_recording();
+  // On every link; null for none.
+  void watch_with(const std::shared_ptr<CallWatch>& watch);
   // Restarts its own service and its workers, and records the calls that it makes on its way up.
   Reply restart_own();
 

@@ -2,7 +2,8 @@
 /* global document */
 
 /**
- * @typedef {{outcome: string, lines: [string, string][]}} Pane
+ * @typedef {{cells: string[], kind: string}} LaneRow
+ * @typedef {{outcome: string, lanes: LaneRow[], lines: [string, string][]}} Pane
  * @typedef {{number: string, event: string, faults: string[], enables: string, mismatch: boolean, setup: boolean,
  *   passed: string[], old: Pane, new: Pane}} Step
  * @typedef {{kind: string, number: number, parts: [string, string, string]}} DiffLine
@@ -19,6 +20,7 @@
 /**
  * @type {{plan: string, status: string, summary: string, seconds: number, remarks: string, doubtful: boolean,
  *   excused: string, time: string[], idle: string[], fixed: string[], contracts: {name: string, verdict: string}[],
+ *   points: string[], races: string[],
  *   goals: {name: string, hits: number}[], causes: Cause[], uses: Use[], grid: Grid, speed: Speed | null}}
  */
 export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");

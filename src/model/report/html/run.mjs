@@ -21,7 +21,9 @@ export function exercised() {
     make("h2", {}, "What was tried, and how often it worked"),
     make("p.faint", {}, "An operation works if it succeeds on old, and a fault if it touches something."),
     make("div.uses", {}, ...report.uses.map(useRow)),
-    ...report.idle.map((line) => make("p", {}, `Idle, ${line}`)));
+    ...report.idle.map((line) => make("p", {}, `Idle, ${line}`)),
+    ...report.points.map((line) => make("p", {}, line)),
+    ...report.races.map((line) => make("p", {}, `Shared race: ${line}`)));
 }
 
 export function goals() {

@@ -3,7 +3,7 @@
 import { sides } from "./data.mjs";
 import { button, fill, make, markCurrent } from "./elements.mjs";
 
-/** @import { Step } from "./data.mjs" */
+/** @import { LaneRow, Step } from "./data.mjs" */
 
 /** A fault's span runs from the event that enables it to the one that clears it. @param {Step[]} steps */
 function spans(steps) {
@@ -27,6 +27,12 @@ export function pane(side, title, lines) {
   const rows = lines.map(([text, mark]) => make("div", { class: mark }, text));
   const body = fill(make("pre"), {}, rows.length > 0 ? rows : [make("div.faint", {}, "nothing")]);
   return make(`div.pane.${side}`, {}, make("h3", {}, title), body);
+}
+
+/** What the two operations of an overlap did, in order. @param {"old" | "new"} side @param {LaneRow[]} rows */
+function lanes(side, rows) {
+  const cells = rows.flatMap((row) => row.cells.map((text) => make("code", { class: text && row.kind }, text)));
+  return make(`div.pane.${side}`, {}, make("h3", {}, `${side}, call by call`), make("div.lanes", {}, ...cells));
 }
 
 /** Both panes go to what matters most in them. @param {HTMLElement} panes */
@@ -72,9 +78,10 @@ export function stepper(all) {
   const caption = make("code.grow", { id: "event", "aria-live": "polite" });
   const passed = make("div.stack", { id: "passed" });
   const panes = make("div.pair", { id: "panes" });
+  const interleaving = make("div.pair", { id: "lanes" });
   const hint = make("span.faint", {}, "← → events · m mismatch · j k findings · c copy");
   const element = make("div.stack", {}, setup > 0 && fold, track, make("div.row", {}, back, forth, caption, hint),
-    passed, panes);
+    passed, interleaving, panes);
 
   /** @param {number} wanted */
   function show(wanted) {
@@ -88,6 +95,8 @@ export function stepper(all) {
     element.style.minHeight = `${element.offsetHeight}px`;
     caption.textContent = step.event + (step.faults.length > 0 ? `  (active: ${step.faults.join(", ")})` : "");
     passed.replaceChildren(...step.passed.map((why) => make("p.known", {}, why)));
+    const drawn = sides.filter((side) => step[side].lanes.length > 0);
+    interleaving.replaceChildren(...drawn.map((side) => lanes(side, step[side].lanes)));
     panes.replaceChildren(...sides.map((side) => pane(side, side, step[side].lines)));
     scrollToDifference(panes);
   }

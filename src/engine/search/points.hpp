@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "plan/plan.hpp"
+
+namespace ordeal {
+
+// Those that the search aims at. A loop over rows makes one call many times, and a few of those stand for all.
+std::vector<CallPoint> searched_points(const std::vector<MadeCall>& calls);
+bool can_sweep(const Fault& fault, const CallPoint& point);
+
+// The calls that each operation has been seen to make on new.
+class PointBook {
+ public:
+  struct Seen {
+    CallPoint point;
+    double times = 0;
+  };
+
+  void add(const std::string& operation, const std::vector<CallPoint>& points);
+  const std::vector<Seen>& points_of(const std::string& operation) const;
+  // Whether one of them writes a table that the other uses, or both call a link that has no tables.
+  bool touch_the_same(const std::string& one, const std::string& other) const;
+
+ private:
+  std::map<std::string, std::vector<Seen>> points_;
+};
+
+}  // namespace ordeal
