@@ -70,10 +70,11 @@ operations:
 faults:
   crash: {kind: crash}
   db_crash: {kind: crash, link: db}
-  commit_fails: {kind: sql_error, link: db, match: COMMIT}
+  db_error: {kind: sql_error, link: db, sweep: true}
+  db_lost_reply: {kind: lose_reply, link: db, close: true, sweep: true}
   logins_down: {kind: refuse, link: logins}
   charge_unanswered: {kind: lose_reply, link: payments, close: true, times: 1}
 
 compare:
   - {at: ..token, alias: true}
-story: {length: 20}
+story: {length: 20, overlaps: true}

@@ -5,6 +5,8 @@ BUG is `all`, `none`, or these names with commas between them:
 any_owner      One person can cancel the booking of another.
 double_charge  A charge that fails is tried again, under a new key.
 whole_euros    The receipt drops the cents.
+oversell       Two people can both get the last seat.
+half_cancel    A cancellation is committed before its seat is given back.
 """
 
 import os
@@ -22,7 +24,8 @@ def open_course(request: Request) -> Json:
 
 
 def reserve(request: Request) -> Json:
-    request.db.rows("SELECT pg_advisory_xact_lock(%s)", request.id)
+    if not has_bug("oversell"):
+        request.db.rows("SELECT pg_advisory_xact_lock(%s)", request.id)
     if request.db.one("SELECT seats_left FROM courses WHERE id = %s", request.id)["seats_left"] == 0:
         raise Refusal(409, "sold out")
     book = """WITH seat AS (UPDATE courses SET seats_left = seats_left - 1 WHERE id = %s RETURNING id)
@@ -59,6 +62,8 @@ def pay(request: Request) -> Json:
 
 def cancel(request: Request) -> Json:
     booking = end_reservation(request, "cancelled")
+    if has_bug("half_cancel"):
+        request.db.link.commit()
     request.db.rows("UPDATE courses SET seats_left = seats_left + 1 WHERE id = %s", booking["course"])
     return {"id": request.id, "status": "cancelled"}
 

@@ -60,6 +60,7 @@ def read_json(path):
 def event_names(finding):
     """The finding's minimal story as words: `createOrder`, `fault reset`, `clear reset`, `wait 1s`."""
     events = read_json(finding["story"])["events"]
+    events = [part for event in events for part in event.get("overlap", [event])]
     return [e.get("op") or next(f"{k} {e[k]}" for k in ("fault", "clear", "wait") if k in e) for e in events]
 
 

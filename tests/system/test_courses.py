@@ -15,8 +15,8 @@ def fuzz(tmp_path):
 
 @pytest.fixture
 def find(fuzz):
-    def run(bug, *flags):
-        [finding] = fuzz(bug, "--stories", 300, "--max-findings", 1, "--attempts", 1, *flags, expect=1).findings
+    def run(bug, *flags, attempts=1):
+        [finding] = fuzz(bug, "--stories", 300, "--max-findings", 1, "--attempts", attempts, *flags, expect=1).findings
         return finding
 
     return run
@@ -40,3 +40,15 @@ def test_a_lost_reply_over_https_shows_the_second_charge(find):
 
 def test_the_receipt_belongs_to_the_payment(find):
     assert event_names(find("whole_euros", "--no-faults")) == ["open_course", "reserve", "pay"]
+
+
+def test_the_racy_twin_sells_the_last_seat_twice_every_time(find):
+    finding = find("oversell", "--no-faults", attempts=3)
+    course, overlap = read_json(finding["story"])["events"]
+    assert (course["args"]["seats"], [part["op"] for part in overlap["overlap"]]) == (1, ["reserve", "reserve"])
+    assert (finding["race"], finding["length"], finding["attempted"], finding["reproduced"]) == (True, 2, 3, 3)
+
+
+def test_a_sweep_finds_half_a_cancellation(find):
+    finding = find("half_cancel")
+    assert (finding["contract"], event_names(finding)[-1]) == ("state", "cancel")

@@ -52,8 +52,10 @@ def test_each_side_can_have_its_own_server(lab):
     for name in ("initdb", "postgres", "psql"):
         (other / name).symlink_to(SYSTEM_BIN / name)
     mine = {"postgres": {"bin": "bin", "settings": {"work_mem": "1MB"}}}
-    database_plan(lab, NOTES, postgres={"user": "shop", "database": "shop-test"}, link={"new": mine})
-    finding = lab.diverges(sql("SELECT user || ' ' || current_database()", "shop shop-test"), sql("SHOW work_mem"))
+    seed = "CREATE TABLE seeds AS SELECT gen_random_uuid() AS id, now() AS sown;"
+    database_plan(lab, seed, postgres={"user": "shop", "database": "shop-test"}, link={"new": mine})
+    lab.replay(sql("SELECT user || ' ' || current_database()", "shop shop-test"), expect=0)
+    finding = lab.diverges(sql("SHOW work_mem"))
     assert where(finding)[1:] == ("4MB", "1MB")
 
 

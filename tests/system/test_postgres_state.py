@@ -60,6 +60,50 @@ def test_a_regression_behind_ids_times_or_order_is_found(lab, old_text, new_text
     assert finding["path"].startswith(path)
 
 
+def test_a_number_from_a_sequence_is_no_id_just_because_its_table_has_none(lab):
+    database_plan(lab, "CREATE TABLE bills (number serial UNIQUE);")
+    insert = "INSERT INTO bills DEFAULT VALUES"
+    assert where(lab.diverges(either(insert, f"SELECT nextval('bills_number_seq'); {insert}")))[1:] == (1, 2)
+
+
+def test_rows_from_the_start_of_a_side_do_not_age_into_a_difference(lab):
+    script = """
+    sql("INSERT INTO people (name) VALUES ('admin')")
+    def wait():
+        while sql("SELECT now() - joined < '5s' FROM people") == [True]: time.sleep(0.1)
+    """
+    database_plan(lab, SHOP, script, "wait", service={"wipe": True}, story={"linger": "0s"})
+    assert lab.fuzz(expect=0, stories=3, length=1)["fates"] == {}
+
+
+def test_rows_lie_as_in_a_fresh_table_however_many_stories_have_run(lab):
+    script = """
+    def add():
+        [added] = sql("INSERT INTO rows (text) VALUES (repeat('x', 300)) RETURNING id")
+        if new: sql("UPDATE rows SET text = text WHERE id = %s", added)
+        return sql("SELECT id FROM rows")
+    """
+    schema = "CREATE TABLE rows (id serial PRIMARY KEY, text text);"
+    database_plan(lab, schema, script, "add", service={"wipe": True}, story={"linger": "0s"})
+    assert lab.fuzz(expect=0, stories=12, length=6)["fates"] == {}
+
+
+def test_a_trigger_that_always_fires_leaves_nothing_for_the_next_story(lab):
+    schema = """
+    CREATE TABLE a (n int); CREATE TABLE log (n int); INSERT INTO a VALUES (0);
+    CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO public.log VALUES (1); RETURN NULL; END';
+    CREATE TRIGGER noting AFTER INSERT ON a EXECUTE FUNCTION note(); ALTER TABLE a ENABLE ALWAYS TRIGGER noting;
+    """
+    script = """
+    def add():
+        append(outside("seen"), str(sql("SELECT count(*) FROM log")))
+        sql("INSERT INTO a VALUES (1)")
+    """
+    database_plan(lab, schema, script, "add", service={"wipe": True}, story={"linger": "0s"})
+    lab.fuzz(expect=0, stories=2, length=1)
+    assert (lab.folder / "seen").read_text() == "[0]" * 4
+
+
 def test_except_leaves_out_its_tables_and_no_others(lab):
     database_plan(lab, "CREATE TABLE log_1 (n int); CREATE TABLE logins (n int);", postgres={"except": "log_*"})
     lab.passes(either("INSERT INTO log_1 VALUES (1)", "INSERT INTO log_1 VALUES (2)"))

@@ -13,8 +13,10 @@ SCRIPT = """
                  "html": "<b>5 €</b>", "file": "1,2", "Bcc": "audit@b.test"} | (changes if new else {})
         mail, coding = EmailMessage(), "base64" if new else "quoted-printable"
         mail.set_content(parts.pop("text"), cte=coding)
-        mail.add_alternative(parts.pop("html"), subtype="html", cte=coding)
-        mail.add_attachment(parts.pop("file").encode(), "text", "csv", filename="bill.csv")
+        cid = token()
+        mail.add_alternative(parts.pop("html") + f"cid:{cid}", subtype="html", cte=coding)
+        cid = f"<{parts.pop('cid', cid)}>"
+        mail.add_attachment(parts.pop("file").encode(), "text", "csv", filename="bill.csv", cid=cid)
         own = {"Date": formatdate(0), "X-Mailer": "new"} if new else {"Message-ID": make_msgid(domain="b.test")}
         for name, text in ({"From": "shop@b.test"} | parts | own).items(): mail[name] = text
         try:
@@ -35,7 +37,7 @@ MAIL = {
     "subject": "Grüße",
     "headers": {"reply-to": "help@b.test", "to": "Ann <ann@a.test>"},
     "text": ".Total: 5 €",
-    "html": "<b>5 €</b>",
+    "html": "<b>5 €</b>attachment:0",
     "attachments": [{"filename": "bill.csv", "type": "text/csv", "content": "1,2"}],
 }
 
@@ -61,6 +63,8 @@ def test_a_mail_is_decoded_and_the_librarys_own_headers_are_no_difference(lab):
         ({"Subject": "Grusse"}, ".subject"),
         ({"Reply-To": "other@b.test"}, ".headers"),
         ({"List-Unsubscribe": "<mailto:stop@b.test>"}, ".headers"),
+        ({"Content-Language": "de"}, ".headers"),
+        ({"cid": "elsewhere"}, ".html"),
         ({"Bcc": "spy@b.test"}, ".to"),
         ({"text": ".Total: 6 €"}, ".text"),
         ({"html": "<i>5 €</i>"}, ".html"),

@@ -46,6 +46,14 @@ def test_each_user_has_its_own_token_cookies_and_connection(lab):
     lab.replay(ann, by("bob", bob), by(None, op("login", name="eve")), nobody, by("ann", ann), expect=0)
 
 
+def test_nobody_gets_none_of_the_sides_credentials_and_all_of_the_operations_headers(lab):
+    headers = {"X-Access-Key": "k", "X-User-Id": "1", "X-Version": "2"}
+    get = {"send": {"path": "/names", "headers": {"X-Author": "me"}}}
+    script = "def names(request): return sorted(name for name in request['headers'] if name.startswith('x-'))"
+    lab.plan(script, {"get": get}, "http", {"headers": headers})
+    lab.passes(by(None, op("get", body(["x-author", "x-version"]))))
+
+
 def test_equal_services_pass(lab):
     notes(lab)
     assert lab.fuzz(expect=0, stories=30, length=10)["coverage"]["operations"]["show"]["worked"] > 10

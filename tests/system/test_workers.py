@@ -26,7 +26,7 @@ WORKER = """
             if job in ("fatal-on-new", "fatal-and-lost-on-new") and new:
                 if "lost" not in job: call(job)
                 os.remove("jobs/" + job)
-                os._exit(1)
+                os._exit(int(os.environ.get("STATUS", 1)))
             if not (new and job == "dropped-on-new"): call(job)
             os.remove("jobs/" + job)
         time.sleep(0.02)
@@ -105,8 +105,9 @@ def test_a_worker_that_polls_does_not_use_up_an_aim(lab):
     lab.passes(fault("once"), order("a", "a"), hit, op("call", value([200, "fine"])))
 
 
-def test_a_worker_that_dies_is_a_difference(lab):
-    plan(lab)
+@pytest.mark.parametrize("status", ["0", "1"])
+def test_a_worker_that_exits_is_a_difference(lab, status):
+    plan(lab, env={"STATUS": status})
     finding = lab.diverges(op("order", name="fatal-on-new"), order("a", "a"))
     assert where(finding) == (".effects.exited_workers", [], ["mailer"])
 

@@ -153,7 +153,7 @@ class Search {
     request.options = {.lingers = [this](const Tally& story) { return lingerers_.takes(story, Clock::now() - began_); },
                        .learn_from = true};
     request.options.checks_overlap = [this](const Step& first, const Step& second) {
-      return may_be_race(first, second) && checked_overlaps_.takes(likeness_of_overlap(first, second));
+      return may_be_race(first, second) && checked_overlaps_.takes(likeness_of_overlap(first, second), second.position);
     };
     request.knowledge = &parts_.knowledge;
     StorySettings& story = request.generate.emplace(settings_.story);

@@ -91,6 +91,10 @@ std::string why_times_differ(const Envelope& envelope, const PerSide<WrittenTime
   if (clocks.now.old_side == 0) return {};
   // Times in whole seconds are up to one early. One that was stored earlier in the story lies that much further back.
   const double margin = Envelope::least_slack_of_clock + clocks.leeway;
+  const auto is_of_start_up = [&](Role role) {
+    return times[role].seconds >= *envelope.start_up_since && times[role].after(clocks.now[role]) <= -clocks.elapsed;
+  };
+  if (envelope.start_up_since && std::ranges::all_of(both_roles, is_of_start_up)) return {};
   for (const Role role : both_roles) {
     if (!envelope.range || (role == Role::old_side && against == Against::expect)) continue;
     const Range allowed{envelope.range->from - clocks.elapsed - margin, envelope.range->to + margin};

@@ -36,6 +36,8 @@ std::optional<Duration> abandoned_hold(const Trace& trace) {
   return shortest;
 }
 
+bool is_sent_at_once(const Event& event) { return event.overlap && !event.overlap->hold && !event.overlap->in_turn; }
+
 SharedRace race_at(const Events& events, size_t at) {
   SharedRace race{{events[at].name, events[at + 1].name}, events_to_json(events)};
   std::ranges::sort(race.operations);
@@ -55,8 +57,9 @@ class OldRuns {
   }
 
   // With old going that way at the event `at`.
-  Trace run(size_t at, const Event& way) const {
+  Trace run(size_t at, const Event& way, size_t length = SIZE_MAX) const {
     Story story = story_;
+    story.events.resize(std::min(length, story.events.size()));
     story.events[at] = way;
     PlayOptions alone{.learned = options_.learned, .only = Role::old_side, .past_mismatches = true};
     alone.real_time = options_.real_time;
@@ -69,6 +72,18 @@ class OldRuns {
       const auto abandoned = abandoned_hold(trace);
       if (!abandoned || tries == most_shortenings_of_hold) return trace;
       alone.longest_hold = *abandoned / 2;
+    }
+  }
+
+  // Two requests that are sent at once come in any order. Before `end`, old is from now on given the order that fits.
+  void pin_orders_before(size_t end) {
+    for (size_t at = 0; at < end; ++at) {
+      if (!is_sent_at_once(story_.events[at])) continue;
+      for (const Event& way : plain_ways(story_.events[at])) {
+        if (!distance_to(run(at, way, at + 2)).is_none()) continue;
+        story_.events[at] = way;
+        break;
+      }
     }
   }
 
@@ -110,6 +125,7 @@ class WaySearch {
   bool run() {
     const size_t latest = junctions_.back();
     const bool is_at_junction = seen_.story.events.size() <= latest + 2;
+    old_.pin_orders_before(latest);
     if (is_at_junction && try_cheap_ways(latest)) return true;
     if (settings_.purpose == Purpose::shrink) return !is_at_junction && try_cheap_ways(latest);
     if (shows_without_junctions_before(SIZE_MAX)) return false;
@@ -163,7 +179,7 @@ class WaySearch {
     const auto agrees = [&](const Event& way) { return take(at, way, old_.run(at, way), false); };
     if (std::ranges::any_of(holds_, agrees)) return true;
     const Event& junction = seen_.story.events[at];
-    if (!junction.overlap || junction.overlap->hold) return false;
+    if (!is_sent_at_once(junction)) return false;
     const Deadline enough = deadline_in(settings_.purpose == Purpose::search ? time_for_tries_at_once : 0s);
     for (size_t done = 0; done < least_tries_at_once || (done < most_tries_at_once && Clock::now() < enough); ++done) {
       if (agrees(junction)) return true;
@@ -189,7 +205,7 @@ class WaySearch {
   // Old has run on wiped processes. If those do not even give what fresh ones gave in the same way, they prove nothing.
   bool try_again_if_wipe_misleads(size_t at) {
     const Event& own = old_.own_way(at);
-    if (!plan_.can_reuse_processes(seen_.story) || (own.overlap && !own.overlap->hold && !own.overlap->in_turn) ||
+    if (!plan_.can_reuse_processes(seen_.story) || is_sent_at_once(own) ||
         distance_between(plan_, options_, seen_, Role::old_side, old_.run(at, own)).is_none()) {
       return false;
     }
@@ -227,6 +243,9 @@ class WayFinder {
     if (options_.checks_overlap && trace.ended<Completed>() != nullptr) look_for_shared_races(trace);
     for (const SharedRace& race : shared_races_) trace.tally.add_shared_race(race);
     if (has_overlap(trace.story.events) || !options_.old_events.empty()) trace.repeatable_events = repeatable_events();
+    for (Event& event : trace.story.events) {
+      if (event.overlap) event.overlap->in_turn = false;
+    }
     return trace;
   }
 
@@ -282,6 +301,12 @@ class WayFinder {
     options_.old_events[way.at + 1] = way.event;
     if (way.event.overlap && !way.event.overlap->in_turn) shared_races_.push_back(race_at(trace.story.events, way.at));
     if (trace.story.events.size() < story_.events.size()) {
+      // These have been judged. Sent at once again they would come in yet another order, and the story might never end.
+      for (size_t at = 0; at < trace.story.events.size(); ++at) {
+        if (!is_sent_at_once(story_.events[at])) continue;
+        story_.events[at].overlap->in_turn = true;
+        options_.old_events.erase(at + 1);
+      }
       trace = play_again();
       return true;
     }
@@ -311,15 +336,18 @@ class WayFinder {
       const Step& second = steps[place];
       if (!second.overlap || second.overlap->lane == 0 || second.skipped) continue;
       const size_t at = second.number - 2;
-      if (options_.old_events.contains(at + 1) || !options_.checks_overlap(steps[place - 1], second)) continue;
+      if (options_.old_events.contains(at + 1) || trace.story.events[at].overlap->in_turn ||
+          !options_.checks_overlap(steps[place - 1], second))
+        continue;
       const auto next = std::ranges::upper_bound(junctions, at);
       const size_t length =
           std::min(second.number + events_that_follow, next != junctions.end() ? *next : trace.story.events.size());
-      const OldRuns old(plan_, options_, play_, trace, Role::old_side, length);
+      OldRuns old(plan_, options_, play_, trace, Role::old_side, length);
       const auto agrees = [&](const Event& way) { return old.distance_to(old.run(at, way)).is_none(); };
       // Noise that has no rule yet would make old differ from itself in any way, the same one too.
       const auto is_repeated = [&] { return !old.own_way(at).overlap->hold || agrees(old.own_way(at)); };
       try {
+        old.pin_orders_before(at);
         if (std::ranges::none_of(plain_ways(trace.story.events[at]), agrees) && is_repeated())
           shared_races_.push_back(race_at(trace.playable_story(length).events, at));
       } catch (const RunWasVoid&) {

@@ -73,7 +73,6 @@ void add_calls_of_new(const Observation& observation, Experience& experience) {
   experience.points = searched_points(observation.own_calls);
   experience.was_disturbed =
       observation.interleaving.was_held || std::ranges::any_of(observation.own_calls, &MadeCall::was_hit);
-  experience.had_to_wait = observation.interleaving.other_waited;
 }
 
 Experience digest(const Observation& observation, const Json& outcome, uint64_t& state_hash) {

@@ -22,7 +22,6 @@ struct Experience {
   // These are of new, since overlaps and sweeps aim at its calls.
   std::vector<CallPoint> points;
   bool was_disturbed = false;  // it was held, or a fault hit one of its calls
-  bool had_to_wait = false;    // as the second of an overlap
 };
 
 void add_calls_of_new(const Observation& observation, Experience& experience);

@@ -44,7 +44,13 @@ Generator::Generator(const Plan& plan, const StorySettings& settings, const Know
   }
   choose_swarm();
   if (settings_.featured != nullptr) make_room_for_featured();
-  if (settings_.techniques.corpus) choose_script();
+  const auto keeps_fault = [&](const Fault& fault) {
+    return fault_rate_ > 0 && !fault.sweeps && (!fault.kind->silences || (may_restart_ && !fault.kind->upgrades));
+  };
+  // Room is left for what is new. A story with junctions mostly builds what they need by itself.
+  constexpr double share_of_junction_stories_from_corpus = 0.25;
+  if (settings_.techniques.corpus && (!junctions_.is_on() || dice_.chance(share_of_junction_stories_from_corpus)))
+    script_.open_with_corpus(knowledge_, settings_.length - settings_.length / 4, keeps_fault);
   choose_disk_faults();
   if (upgrade_ != nullptr) upgrade_at_ = std::min(script_.size(), room() / 2) + dice_.below(room() / 3 + 1);
 }
@@ -175,6 +181,7 @@ std::optional<Event> Generator::choose(const Situation& situation) {
   constexpr size_t clean_operations = 2;
   const size_t tail = active.faults().size() + std::min(clean_operations, settings_.length / 3);
   if (situation.has_ended() || room() <= tail) return heal(situation);
+  if (junctions_.is_on() && script_.size() == 0 && planned_.empty() && active.faults().empty()) prepare_junction();
   // What looks at the result of a junction comes right after it.
   if (auto event = planned_.empty() || !junctions_.is_on() ? follow_script(situation) : std::nullopt) return event;
   while (!planned_.empty()) {
@@ -186,6 +193,36 @@ std::optional<Event> Generator::choose(const Situation& situation) {
                : active.silence_side() ? while_silenced(situation)
                                        : while_troubled(situation);
   return event ? event : heal(situation);
+}
+
+void Generator::prepare_junction() {
+  constexpr double share_of_prepared = 0.45;
+  const Events* recipe = !plan_.until && dice_.chance(share_of_prepared) ? junctions_.choose_recipe() : nullptr;
+  if (recipe == nullptr || recipe->size() + 3 > room()) return;
+  twin_.reset();
+  if (2 * recipe->size() + 3 <= room() && junctions_.wants_twin(recipe->back()))
+    script_.add_recipe(*recipe, Script::Use::keep_as_twin);
+  script_.add_recipe(*recipe, Script::Use::junction);
+}
+
+std::optional<Event> Generator::follow_script(const Situation& situation) {
+  using Use = Script::Use;
+  while (script_.size() > 0) {
+    auto [event, use] = script_.take(situation);
+    const bool allowed = is_allowed(event, situation);
+    if (allowed && use == Use::keep_as_twin) twin_ = event;
+    if (!allowed || use == Use::keep_as_twin) {
+      script_.name(nullptr);
+      continue;
+    }
+    const bool may_branch = use != Use::prepare && event.is_operation() && situation.active_faults().faults().empty();
+    std::optional<Event> junction = may_branch ? begin_junction(event, situation, use == Use::junction) : std::nullopt;
+    // After a sweep, it is the retry that makes the thing.
+    const size_t place = written_.size() + (junction && !junction->is_operation() ? 2 : 0);
+    script_.name(first_free_id(plan_) + static_cast<int64_t>(place));
+    return junction ? junction : event;
+  }
+  return std::nullopt;
 }
 
 // Every story ends with nothing in force and then clean operations, so that recovery is measured.

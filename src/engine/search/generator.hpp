@@ -6,6 +6,7 @@
 #include "search/arguments.hpp"
 #include "search/histories.hpp"
 #include "search/junction_picker.hpp"
+#include "search/script.hpp"
 
 namespace ordeal {
 
@@ -52,9 +53,7 @@ class Generator {
   void learn_from(size_t at, const Situation& situation);
   void emit(Event event, const Situation& situation);
   size_t room() const { return settings_.length - std::min(written_.size(), settings_.length); }
-
-  // generator_script.cpp: replaying stories of the corpus
-  void choose_script();
+  void prepare_junction();
   std::optional<Event> follow_script(const Situation& situation);
 
   // generator_operations.cpp
@@ -62,7 +61,7 @@ class Generator {
   // With `link`, those known to call it are preferred.
   std::optional<Event> choose_operation(const Situation& situation, const std::string* link = nullptr);
   // Gives the first event of an overlap or a sweep around the operation, and plans the rest; or else nothing.
-  std::optional<Event> begin_junction(const Event& operation, const Situation& situation);
+  std::optional<Event> begin_junction(const Event& operation, const Situation& situation, bool is_prepared = false);
   double chance_to_succeed(const EventContext& around) const;
   double appeal(const Event& event, const std::string* link) const;
   const std::vector<std::string>& links_called_by(const Event& event) const;
@@ -104,9 +103,8 @@ class Generator {
   bool watches_disks_ = false;
   std::optional<size_t> disk_fault_at_;
 
-  std::deque<Event> script_;
-  std::map<std::string, Json> script_ids_;
-  double mutation_rate_ = 0;
+  Script script_{plan_, arguments_, dice_};
+  std::optional<Event> twin_;
   std::deque<Event> planned_;
 
   std::deque<Event> written_;

@@ -24,7 +24,7 @@ std::optional<Event> Generator::steer_disk_fault(const Situation& situation) {
   if (started != nullptr && is_disk_fault(started)) {
     disk_fault_at_.reset();
     const bool needs_write = started->kind->interrupts || (!started->kind->silences && dice_.chance(0.7));
-    if (needs_write && script_.empty() && room() > situation.active_faults().faults().size())
+    if (needs_write && script_.size() == 0 && room() > situation.active_faults().faults().size())
       return choose_writing_operation(situation);
   }
   if (!disk_fault_at_ || written_.size() < *disk_fault_at_ || situation.has_ended() ||

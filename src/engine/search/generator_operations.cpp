@@ -43,13 +43,14 @@ std::optional<Event> Generator::choose_operation(const Situation& situation, con
   return chosen < candidates.size() ? std::optional(std::move(candidates[chosen])) : std::nullopt;
 }
 
-std::optional<Event> Generator::begin_junction(const Event& operation, const Situation& situation) {
+std::optional<Event> Generator::begin_junction(const Event& operation, const Situation& situation, bool is_prepared) {
   if (!junctions_.is_on() || room() < 2) return std::nullopt;
   auto pick = junctions_.around(
       operation, {[&](const Choice& choice, Event::Kind kind) { return draw_event(choice, kind, situation); },
                   [&](const Event& event) {
                     return chance_to_succeed(histories_.circumstances_of(*plan_.find_operation(event.name), event));
-                  }});
+                  },
+                  is_prepared, std::exchange(twin_, std::nullopt)});
   if (!pick) return std::nullopt;
   junction_ = pick->key;
   planned_.assign(pick->events.begin() + 1, pick->events.end());

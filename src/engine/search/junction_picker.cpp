@@ -8,15 +8,15 @@
 namespace ordeal {
 namespace {
 
-constexpr double share_of_stories_with_overlaps = 0.5;
-constexpr double share_of_stories_with_sweeps = 0.25;
-// Of the operations in such a story. The least is for when all has been tried, and the most lets the story get on.
-constexpr double least_share_of_junctions = 0.08;
-constexpr double most_share_of_junctions = 0.6;
+constexpr double share_of_stories_with_junctions = 0.65;
+// Of the operations that come by chance in such a story. The least is for when all has been tried.
+constexpr double least_share_of_junctions = 0.03;
+constexpr double most_share_of_junctions = 0.3;
 
 // Most races in web services are of a request against a copy of itself.
 constexpr double weight_of_a_copy = 3;
-constexpr double weight_of_a_sweep = 3;
+constexpr double weight_of_a_twin = 20;
+constexpr double weight_of_a_sweep = 5;
 constexpr size_t other_operations_considered = 3;
 constexpr double share_of_other_users = 0.15;
 // What is refused still takes its locks, so it keeps a share.
@@ -24,13 +24,12 @@ constexpr double least_chance_to_matter = 0.15;
 constexpr double share_of_retries = 0.6;
 constexpr double share_of_later_reads = 0.3;
 
-// Counted as tries that have been made already. Holding a call is nearly the same as holding the reply before it, and
-// nothing has been read yet when a transaction begins.
-constexpr double handicap_of_a_call = 0.8;
-constexpr double handicap_of_bookkeeping = 1.5;
-constexpr double handicap_of_a_rare_call = 1;
+// Counted as tries that have been made already.
+constexpr double handicap_of_a_plain_point = 2;
+constexpr double handicap_of_a_fault_before_any_write = 1.5;
+constexpr double handicap_of_a_rare_call = 0.7;
 // A point that has been held with one partner is still new to the others.
-constexpr double least_worth_of_a_tried_point = 0.5;
+constexpr double least_worth_of_a_tried_point = 0.7;
 
 std::vector<const Schema::Property*> things_among(const Operation& operation) {
   std::vector<const Schema::Property*> things;
@@ -42,10 +41,8 @@ std::vector<const Schema::Property*> things_among(const Operation& operation) {
 
 const std::string& kind_of(const Schema::Property* thing) { return thing->schema->resolved().name; }
 
-double handicap_of(const PointBook::Seen& seen, const std::vector<PointBook::Seen>& all) {
-  const double most = std::ranges::max(all, {}, &PointBook::Seen::times).times;
-  const bool is_bookkeeping = seen.point.match == "BEGIN" || seen.point.match == "ROLLBACK";
-  return (is_bookkeeping ? handicap_of_bookkeeping : 0) + handicap_of_a_rare_call * (1 - seen.times / most);
+double handicap_of_rarity(const PointBook::Seen& seen, const std::vector<PointBook::Seen>& all) {
+  return handicap_of_a_rare_call * (1 - seen.times / std::ranges::max(all, {}, &PointBook::Seen::times).times);
 }
 
 }  // namespace
@@ -53,23 +50,35 @@ double handicap_of(const PointBook::Seen& seen, const std::vector<PointBook::See
 JunctionPicker::JunctionPicker(const Plan& plan, const Knowledge& knowledge, Dice& dice, bool with_faults)
     : plan_(plan), knowledge_(knowledge), dice_(dice) {
   const bool can_sweep = with_faults && plan.has_sweeps();
-  if (!plan.overlaps && !can_sweep) return;
-  const double roll = dice.fraction();
-  overlaps_ = plan.overlaps && roll < share_of_stories_with_overlaps;
-  sweeps_ = can_sweep && roll > 1 - share_of_stories_with_sweeps * (plan.overlaps ? 1 : 2);
+  if ((!plan.overlaps && !can_sweep) || !dice.chance(share_of_stories_with_junctions)) return;
+  overlaps_ = plan.overlaps;
+  sweeps_ = can_sweep;
 }
 
 double JunctionPicker::novelty_of(uint64_t key, double handicap) const {
   return std::pow(1 + knowledge_.record(key).tried + handicap, -2);
 }
 
-// 1 for the operation that succeeds most often, and more for the others.
-double JunctionPicker::rarity_of(const std::string& operation) const {
-  constexpr double greatest = 4;
-  const auto successes_of = [&](const std::string& name) { return knowledge_.record(stable_hash(name)).succeeded + 1; };
-  double most = 0;
-  for (const Operation& other : plan_.operations) most = std::max(most, successes_of(other.name));
-  return std::min(greatest, most / successes_of(operation));
+// An operation with more calls has more to go wrong, and gets more turns.
+const Events* JunctionPicker::choose_recipe() {
+  std::vector<const Events*> recipes;
+  std::vector<double> weights;
+  for (const Operation& operation : plan_.operations) {
+    const Events* recipe =
+        operation.weight > 0 && !operation.uses_stream() ? knowledge_.recipes().choose(operation.name, dice_) : nullptr;
+    if (recipe == nullptr) continue;
+    const auto size = static_cast<double>(1 + knowledge_.points().points_of(operation.name).size());
+    recipes.push_back(recipe);
+    weights.push_back(operation.weight * size / (1 + knowledge_.record(key_of_junctions(operation.name)).tried / size));
+  }
+  const size_t chosen = dice_.weighted(weights);
+  return chosen < recipes.size() ? recipes[chosen] : nullptr;
+}
+
+bool JunctionPicker::wants_twin(const Event& operation) {
+  constexpr std::array share_by_things{0.0, 0.15, 0.6};
+  const size_t things = things_among(*plan_.find_operation(operation.name)).size();
+  return overlaps_ && dice_.chance(share_by_things.at(std::min(things, share_by_things.size() - 1)));
 }
 
 bool JunctionPicker::only_reads(const std::string& operation) const {
@@ -94,12 +103,14 @@ std::vector<JunctionPicker::Partner> JunctionPicker::copies_of(const Event& firs
       std::swap(swapped.args[earlier->name], swapped.args[things[at]->name]);
       add_if_other(std::move(swapped), stable_hash(earlier->name + things[at]->name));
     }
-    const std::optional<Event> other = means.draw(operation, Event::Kind::operation);
+    const std::optional<Event> other = means.twin ? means.twin : means.draw(operation, Event::Kind::operation);
     if (!other || !other->args.contains(things[at]->name)) continue;
     Event moved = first;
     moved.args[things[at]->name] = other->args[things[at]->name];
     if (things.size() == 1) moved.user = other->user;
-    add_if_other(std::move(moved), stable_hash(things[at]->name));
+    add_if_other(std::move(moved), stable_hash(things[at]->name, means.twin ? 1 : 0));
+    // The story has paid for the twin, so it is put to use.
+    if (means.twin) copies.back().weight = weight_of_a_twin;
   }
   // With equal values, an update that is lost looks like one that was made twice.
   if (auto varied = on_same_things(first, operation, means)) add_if_other(std::move(*varied), 1);
@@ -144,9 +155,10 @@ JunctionPicker::Option JunctionPicker::best_overlap(const Event& first, const Pa
     for (const bool is_of_reply : {true, false}) {
       const Hold hold{seen.point, is_of_reply};
       const uint64_t key = mix(pair, stable_hash(hold.describe()));
+      const bool is_telling = is_of_reply ? seen.is_last : seen.is_turning_point;
       const double tie_break = dice_.fraction() / 2;
       const double novelty =
-          novelty_of(key, handicap_of(seen, points) + (is_of_reply ? 0 : handicap_of_a_call) + tie_break) *
+          novelty_of(key, handicap_of_rarity(seen, points) + (is_telling ? 0 : handicap_of_a_plain_point) + tie_break) *
           (least_worth_of_a_tried_point + novelty_of(key_of_hold(first.name, hold), 0));
       if (novelty <= option.weight) continue;
       option.weight = novelty;
@@ -154,9 +166,7 @@ JunctionPicker::Option JunctionPicker::best_overlap(const Event& first, const Pa
       option.pick.events[0].overlap->hold = hold;
     }
   }
-  // An operation with many partners must not crowd out one that lies deep, and is seldom to be had.
-  option.weight *= partner.weight * rarity_of(first.name) *
-                   std::max(least_chance_to_matter, means.chance_to_succeed(first)) *
+  option.weight *= partner.weight * std::max(least_chance_to_matter, means.chance_to_succeed(first)) *
                    std::max(least_chance_to_matter, means.chance_to_succeed(partner.event));
   return option;
 }
@@ -169,16 +179,16 @@ std::optional<JunctionPicker::Option> JunctionPicker::best_sweep(const Event& op
       if (!can_sweep(fault, seen.point)) continue;
       const uint64_t key =
           mix(mix(stable_hash(fault.name), stable_hash(operation.name)), stable_hash(seen.point.describe()));
-      const double weight = fault.weight * novelty_of(key, handicap_of(seen, points) + dice_.fraction() / 2);
+      const double handicap =
+          handicap_of_rarity(seen, points) + (seen.follows_write ? 0 : handicap_of_a_fault_before_any_write);
+      const double weight = fault.weight * novelty_of(key, handicap + dice_.fraction() / 2);
       auto event = !best || weight > best->weight ? means.draw(fault, Event::Kind::fault) : std::nullopt;
       if (!event) continue;
       event->args.update({{"match", seen.point.match}, {"after", seen.point.after}});
       best = {{{std::move(*event), operation}, key}, weight};
     }
   }
-  if (best)
-    best->weight *= weight_of_a_sweep * rarity_of(operation.name) *
-                    std::max(least_chance_to_matter, means.chance_to_succeed(operation));
+  if (best) best->weight *= weight_of_a_sweep * std::max(least_chance_to_matter, means.chance_to_succeed(operation));
   return best;
 }
 
@@ -226,7 +236,8 @@ std::optional<JunctionPicker::Pick> JunctionPicker::around(const Event& operatio
   std::ranges::transform(options, std::back_inserter(weights), &Option::weight);
   const size_t chosen = dice_.weighted(weights);
   if (chosen == options.size() ||
-      !dice_.chance(std::clamp(std::ranges::max(weights), least_share_of_junctions, most_share_of_junctions))) {
+      !(means.is_prepared ||
+        dice_.chance(std::clamp(std::ranges::max(weights), least_share_of_junctions, most_share_of_junctions)))) {
     return std::nullopt;
   }
   Pick pick = std::move(options[chosen].pick);

@@ -11,18 +11,23 @@ class JunctionPicker {
   struct Means {
     std::function<std::optional<Event>(const Choice&, Event::Kind)> draw;
     std::function<double(const Event&)> chance_to_succeed;
+    bool is_prepared = false;   // the story has followed a recipe to get here
+    std::optional<Event> twin;  // the same operation, on things that a second run of the recipe has made
   };
   struct Pick {
     Events events;     // the junction, and then what looks at its result
     uint64_t key = 0;  // under which the knowledge counts its tries
   };
 
-  // Most stories have only one of the two, or neither.
+  // Some stories get none.
   JunctionPicker(const Plan& plan, const Knowledge& knowledge, Dice& dice, bool with_faults);
 
   bool is_on() const { return overlaps_ || sweeps_; }
   // For a story that must try this fault.
   void insist_on_sweeps() { sweeps_ = true; }
+  // A way to the operation that most needs another junction. Null while none is known.
+  const Events* choose_recipe();
+  bool wants_twin(const Event& operation);
   // Mostly empty: the operation is then sent as it is.
   std::optional<Pick> around(const Event& operation, const Means& means);
 
@@ -41,7 +46,6 @@ class JunctionPicker {
   std::optional<Event> on_same_things(const Event& first, const Operation& other, const Means& means);
   bool can_meet(const Operation& one, const Operation& other) const;
   bool only_reads(const std::string& operation) const;
-  double rarity_of(const std::string& operation) const;
   double novelty_of(uint64_t key, double handicap) const;
   Option best_overlap(const Event& first, const Partner& partner, const Means& means);
   std::optional<Option> best_sweep(const Event& operation, const Means& means);

@@ -20,6 +20,8 @@ uint64_t key_of_hold(const std::string& operation, const Hold& hold) {
   return stable_hash(hold.describe(), stable_hash(operation));
 }
 
+uint64_t key_of_junctions(const std::string& operation) { return stable_hash("junctions", stable_hash(operation)); }
+
 void Knowledge::learn(const Events& events, const std::vector<EventContext>& contexts,
                       const std::vector<Experience>& experiences, bool hit_known) {
   const std::unique_lock writing(mutex_);
@@ -30,7 +32,8 @@ void Knowledge::learn(const Events& events, const std::vector<EventContext>& con
     if (experience.skipped) continue;
     // What happens at a junction says nothing of the operations themselves.
     if (around.junction != 0) {
-      if (at + 1 < experiences.size()) count_junction(around.junction, events[at], experience, experiences[at + 1]);
+      if (at + 1 < std::min(events.size(), experiences.size()))
+        count_junction(around.junction, std::span(events).subspan(at), std::span(experiences).subspan(at));
       ++at;
       continue;
     }
@@ -55,6 +58,7 @@ void Knowledge::learn(const Events& events, const std::vector<EventContext>& con
       count(around.whole, experience);
       for (const uint64_t argument : around.arguments) count(argument, experience);
       points_.add(events[at].name, experience.points);
+      if (experience.succeeded) recipes_.offer(std::span(events).first(at + 1), experiences);
     }
     note_sightings(events[at], experience);
 
@@ -97,18 +101,17 @@ void Knowledge::count(uint64_t key, const Experience& experience) {
   }
 }
 
-// A try counts for less where it could show little: the call never came, the first was refused, or a lock kept the
-// second out. The same point may yet do more on other things.
-void Knowledge::count_junction(uint64_t key, const Event& first, const Experience& of_first,
-                               const Experience& of_second) {
+// A try counts for less where it could show little: the call never came, or both operations were refused.
+void Knowledge::count_junction(uint64_t key, std::span<const Event> events, std::span<const Experience> experiences) {
   constexpr double worth_of_a_poor_try = 0.35;
   if (records_.size() >= most_records && !records_.contains(key)) return;
-  const bool has_missed = !of_second.was_disturbed && (!first.overlap || first.overlap->hold);
-  const bool is_poor =
-      has_missed || (first.overlap && (of_second.had_to_wait || (!of_first.succeeded && !of_second.succeeded)));
+  const std::optional<Overlap>& overlap = events[0].overlap;
+  const bool has_missed = !experiences[1].was_disturbed && (!overlap || overlap->hold);
+  const bool is_poor = has_missed || (overlap && !experiences[0].succeeded && !experiences[1].succeeded);
   records_[key].tried += is_poor ? worth_of_a_poor_try : 1;
-  if (first.overlap && first.overlap->hold)
-    records_[key_of_hold(first.name, *first.overlap->hold)].tried += has_missed ? worth_of_a_poor_try : 1;
+  records_[key_of_junctions(events[overlap ? 0 : 1].name)].tried += 1;
+  if (overlap && overlap->hold)
+    records_[key_of_hold(events[0].name, *overlap->hold)].tried += has_missed ? worth_of_a_poor_try : 1;
 }
 
 void Knowledge::note_sightings(const Event& event, const Experience& experience) {

@@ -8,6 +8,7 @@
 #include "search/dice.hpp"
 #include "search/experience.hpp"
 #include "search/points.hpp"
+#include "search/recipes.hpp"
 
 namespace ordeal {
 
@@ -23,6 +24,8 @@ struct EventContext {
 
 // Under which the tries of a hold point are counted, whatever the other operation was.
 uint64_t key_of_hold(const std::string& operation, const Hold& hold);
+// The same for all the overlaps and sweeps of an operation.
+uint64_t key_of_junctions(const std::string& operation);
 
 // What the search has learned from old so far. Generators read it, under `lock`, while the main thread adds to it.
 class Knowledge {
@@ -51,6 +54,7 @@ class Knowledge {
 
   std::shared_lock<std::shared_mutex> lock() const { return std::shared_lock(mutex_); }
   const Record& record(uint64_t key) const;
+  const Recipes& recipes() const { return recipes_; }
   const PointBook& points() const { return points_; }
   const std::vector<Entry>& corpus() const { return corpus_; }
   // Rarely reached entries most often. Null while there are none.
@@ -65,12 +69,13 @@ class Knowledge {
   };
 
   void count(uint64_t key, const Experience& experience);
-  void count_junction(uint64_t key, const Event& first, const Experience& of_first, const Experience& of_second);
+  void count_junction(uint64_t key, std::span<const Event> events, std::span<const Experience> experiences);
   void note_sightings(const Event& event, const Experience& experience);
 
   mutable std::shared_mutex mutex_;
   std::unordered_map<uint64_t, Record> records_;
   PointBook points_;
+  Recipes recipes_;
   std::vector<Entry> corpus_;
   std::unordered_map<uint64_t, size_t> entry_of_feature_;
   size_t corpus_events_ = 0;

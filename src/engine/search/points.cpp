@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "core/bytes.hpp"
 #include "core/json_text.hpp"
 
 namespace ordeal {
@@ -18,6 +19,15 @@ bool is_on_tables(const CallPoint& point) {
 
 std::string_view table_of(const CallPoint& point) {
   return std::string_view(point.match).substr(std::min(point.match.find(' '), point.match.size()));
+}
+
+bool is_bookkeeping(const CallPoint& point) {
+  return point.match == "BEGIN" || point.match == "COMMIT" || point.match == "ROLLBACK";
+}
+
+// Whatever is not known to be a read.
+bool is_write(const CallPoint& point) {
+  return !is_bookkeeping(point) && !point.match.starts_with("SELECT") && !to_upper(point.match).starts_with("GET");
 }
 
 bool can_clash(const CallPoint& one, const CallPoint& other) {
@@ -43,14 +53,21 @@ bool can_sweep(const Fault& fault, const CallPoint& point) {
 }
 
 void PointBook::add(const std::string& operation, const std::vector<CallPoint>& points) {
+  const CallPoint* previous = nullptr;
+  bool has_written = false;
   for (const CallPoint& point : points) {
     std::vector<Seen>& known = points_[operation];
-    const auto found = std::ranges::find(known, point, &Seen::point);
-    if (found != known.end()) {
-      found->times += 1;
-    } else if (known.size() < most_points_of_an_operation) {
-      known.push_back({point, 1});
-    }
+    auto seen = std::ranges::find(known, point, &Seen::point);
+    if (seen == known.end() && known.size() == most_points_of_an_operation) return;
+    if (seen == known.end()) seen = known.insert(known.end(), {point});
+    seen->times += 1;
+    seen->is_turning_point |=
+        previous != nullptr && ((!is_write(*previous) && is_write(point) && previous->match != "BEGIN") ||
+                                previous->match == point.match || previous->match == "COMMIT" || !is_on_tables(point));
+    seen->is_last |= &point == &points.back() && !is_bookkeeping(point);
+    seen->follows_write |= has_written;
+    has_written = has_written || is_write(point);
+    previous = &point;
   }
 }
 

@@ -16,6 +16,11 @@ class PointBook {
   struct Seen {
     CallPoint point;
     double times = 0;
+    // It acts on what has been read, takes a second lock, or follows a commit. A hold before it stands for all the
+    // points since the read, so these are tried first.
+    bool is_turning_point = false;
+    bool is_last = false;
+    bool follows_write = false;  // a fault there can leave half of the work behind
   };
 
   void add(const std::string& operation, const std::vector<CallPoint>& points);

@@ -41,11 +41,12 @@ const Operation* cold_opening(const Plan& plan, size_t index) {
   return root * root == turn ? openings[root % openings.size()] : nullptr;
 }
 
-bool OverlapSample::takes(uint64_t likeness) {
-  constexpr size_t head_start = 20;
-  constexpr size_t overlaps_for_each_check = 25;
+bool OverlapSample::takes(uint64_t likeness, size_t cost) {
   const std::scoped_lock lock(mutex_);
-  return taken_.size() < head_start + ++seen_ / overlaps_for_each_check && taken_.insert(likeness).second;
+  // Each overlap that is seen pays for one event.
+  if (cost > ++allowance_ || !taken_.insert(likeness).second) return false;
+  allowance_ -= cost;
+  return true;
 }
 
 bool LingerSample::takes(const Tally& story, Duration since_start) {

@@ -41,11 +41,12 @@ class LingerSample {
 class OverlapSample {
  public:
   // Yes for one that is unlike those before it, but only for so many as take a small share of the time.
-  bool takes(uint64_t likeness);
+  // `cost` is the number of events up to it.
+  bool takes(uint64_t likeness, size_t cost);
 
  private:
   std::mutex mutex_;
-  size_t seen_ = 0;
+  size_t allowance_ = 60;  // in events
   std::set<uint64_t> taken_;
 };
 

@@ -54,7 +54,6 @@ struct Interleaving {
 
   std::vector<Line> lines;
   bool was_held = false;
-  bool other_waited = false;
   // The held operation stopped waiting for its call after so long. One of its own timers has then decided the result.
   std::optional<Duration> gave_up_after;
 };

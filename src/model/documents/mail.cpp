@@ -36,14 +36,17 @@ std::string read_header_value(GMimeHeader* header, const std::string& name) {
 
 Json read_mail_headers(GMimeMessage* message) {
   static const RE2 left_out(
-      "subject|date|message-id|x-mailer|user-agent|mime-version|content-(type|transfer-encoding)");
+      "subject|date|message-id|x-mailer|user-agent|mime-version|content-(type|transfer-encoding|disposition|id)");
   std::map<std::string, std::string> values;
-  GMimeHeaderList* headers = g_mime_object_get_header_list(GMIME_OBJECT(message));
-  for (int at = 0; at < g_mime_header_list_get_count(headers); ++at) {
-    GMimeHeader* header = g_mime_header_list_get_header_at(headers, at);
-    const std::string name = to_lower(g_mime_header_get_name(header));
-    if (RE2::FullMatch(name, left_out) || !is_utf8(name)) continue;
-    values[name].append(values[name].empty() ? "" : ", ").append(read_header_value(header, name));
+  // GMime keeps those that start with `Content-` with the body.
+  for (GMimeObject* holder : {GMIME_OBJECT(message), g_mime_message_get_mime_part(message)}) {
+    GMimeHeaderList* headers = holder != nullptr ? g_mime_object_get_header_list(holder) : nullptr;
+    for (int at = 0; headers != nullptr && at < g_mime_header_list_get_count(headers); ++at) {
+      GMimeHeader* header = g_mime_header_list_get_header_at(headers, at);
+      const std::string name = to_lower(g_mime_header_get_name(header));
+      if (RE2::FullMatch(name, left_out) || !is_utf8(name)) continue;
+      values[name].append(values[name].empty() ? "" : ", ").append(read_header_value(header, name));
+    }
   }
   Json object = Json::object();
   for (const auto& [name, value] : values) append_member(object, name, bytes_to_json(value));
@@ -71,7 +74,25 @@ Json read_attachment(GMimePart* part) {
   const char* name = g_mime_part_get_filename(part);
   return {{"filename", name != nullptr ? bytes_to_json(name) : Json()},
           {"type", bytes_to_json(to_lower(type))},
+          {"inline", g_mime_part_is_attachment(part) == FALSE},
+          {"content_id", text_from_glib(g_mime_part_get_content_id(part))},
           {"content", content_to_json(bytes)}};
+}
+
+// The id of a picture is mostly random. What counts is which attachment the page refers to.
+void resolve_content_ids(Json& mail) {
+  std::multimap<size_t, std::pair<std::string, size_t>, std::greater<>> longest_first;
+  for (size_t at = 0; at < mail["attachments"].size(); ++at) {
+    Json& attachment = mail["attachments"][at];
+    const Json id = member_or_null(attachment, "content_id");
+    if (!id.is_string()) continue;
+    attachment.erase("content_id");
+    if (!string_of(id).empty()) longest_first.emplace(string_of(id).size(), std::pair(string_of(id), at));
+  }
+  if (!mail["html"].is_string()) return;
+  for (const auto& [size, entry] : longest_first)
+    replace_all(mail["html"].get_ref<std::string&>(), "cid:" + entry.first,
+                "attachment:" + std::to_string(entry.second));
 }
 
 Json read_message(GMimeMessage* message, int depth);
@@ -109,6 +130,7 @@ Json read_message(GMimeMessage* message, int depth) {
             {"html", nullptr},
             {"attachments", Json::array()}};
   if (GMimeObject* body = g_mime_message_get_mime_part(message)) add_mail_part(body, mail, depth);
+  resolve_content_ids(mail);
   return mail;
 }
 

@@ -46,8 +46,8 @@ void set_headers(HeaderList& headers, const Json& more) {
 }
 
 bool is_credential(const std::pair<std::string, std::string>& header) {
-  static const RE2 name("(?i)auth|cookie|session|api[-_]?key|token|secret|password");
-  return RE2::PartialMatch(header.first, name);
+  static const RE2 name("(?i)auth|cookie|session|key|token|secret|password|credential|signature|user-?(id|name)?$");
+  return RE2::PartialMatch(header.first, name) && !header.first.starts_with("Sec-WebSocket");
 }
 
 std::pair<std::string, std::string> request_line(const Json& send) {
@@ -106,10 +106,11 @@ HttpCall::HttpCall(const Json& send, ClientState& client) : client_(&client) {
   }
   if (std::string cookies = cookies_for(client, path_); !cookies.empty()) headers.emplace_back("Cookie", cookies);
   set_headers(headers, client.headers);
+  if (!client.user) std::erase_if(headers, is_credential);
   set_headers(headers, member_or_null(send, "headers"));
-  if (!client.user) {
-    std::erase_if(headers, is_credential);
-  } else if (client.sign) {
+  if (!client.user)
+    std::erase_if(headers, [](const auto& header) { return to_lower(header.first) == "authorization"; });
+  if (client.user && client.sign) {
     for (const auto& [name, value] : client.sign({method_, target, headers, body.value_or("")}))
       set_header(headers, name, bytes_to_json(value));
   }

@@ -11,18 +11,21 @@ namespace {
 using EnvVariables = std::map<std::string, std::string>;
 
 // `${NAME}` and `${NAME:-fallback}` read the lines above. Between double quotes a backslash escapes, too.
-std::string expand_env_value(re2::StringPiece rest, bool has_escapes, const EnvVariables& above) {
-  static const RE2 reference(R"(\$\{(\w+)(?::?-([^}]*))?\})");
+// `unknown` gets a name that has no value and no fallback.
+std::string expand_env_value(re2::StringPiece rest, bool has_escapes, const EnvVariables& above, std::string& unknown) {
+  static const RE2 reference(R"(\$\{(\w+)(?:(:?-)([^}]*)|:?\?[^}]*)?\})");
   static const std::map<char, char> escapes{{'n', '\n'}, {'t', '\t'},  {'r', '\r'},
                                             {'"', '"'},  {'\\', '\\'}, {'$', '$'}};
   std::string value;
   while (!rest.empty() && value.size() <= max_document_bytes) {
     std::string name;
+    std::string dash;
     std::string fallback;
     if (has_escapes && rest.size() > 1 && rest[0] == '\\' && escapes.contains(rest[1])) {
       value += escapes.at(rest[1]);
       rest.remove_prefix(2);
-    } else if (rest[0] == '$' && RE2::Consume(&rest, reference, &name, &fallback)) {
+    } else if (rest[0] == '$' && RE2::Consume(&rest, reference, &name, &dash, &fallback)) {
+      if (dash.empty() && !above.contains(name)) unknown = name;
       value += above.contains(name) && !above.at(name).empty() ? above.at(name) : fallback;
     } else {
       value += rest[0];
@@ -43,14 +46,16 @@ std::string take_assignment(re2::StringPiece& rest, EnvVariables& variables) {
   static const RE2 bare(R"((.*?)(?:[ \t]+#.*)?(?:\n|$))");
   std::string name;
   std::string value;
+  std::string unknown;
   if (!RE2::Consume(&rest, start, &name)) return "expected NAME=value";
   if (RE2::Consume(&rest, twin, &value)) {
-    value = expand_env_value(value, true, variables);
+    value = expand_env_value(value, true, variables, unknown);
   } else if (!RE2::Consume(&rest, single, &value)) {
     if (RE2::Consume(&rest, opens_quote)) return "the quote is not closed, or something follows it";
     if (!RE2::Consume(&rest, bare, &value)) return "the line is not UTF-8";
-    value = expand_env_value(std::string(trim_blanks(value)), false, variables);
+    value = expand_env_value(std::string(trim_blanks(value)), false, variables, unknown);
   }
+  if (!unknown.empty()) return "no line above sets `" + unknown + "`; set it there, or put the value in single quotes";
   if (value.size() > longest_value) return "the value is longer than the limit of 127 KiB";
   variables[name] = std::move(value);
   return {};

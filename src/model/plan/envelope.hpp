@@ -29,10 +29,11 @@ struct Envelope {
   Kind kind = Kind::unknown;
   std::string part;  // of a text; empty for the whole value
 
-  std::optional<Range> range;        // of a number, a list's length, or a time's offset from now
-  std::optional<double> within;      // how far apart the two may be
-  Range length;                      // of a token or a key
-  Range decimals{0, most_decimals};  // of a time's seconds; a number with none is whole
+  std::optional<Range> range;            // of a number, a list's length, or a time's offset from now
+  std::optional<double> within;          // how far apart the two may be
+  std::optional<double> start_up_since;  // two times from then until the story began agree, however far apart
+  Range length;                          // of a token or a key
+  Range decimals{0, most_decimals};      // of a time's seconds; a number with none is whole
   std::string alphabet;
   std::string prefix;  // of a token or a key
   bool paired = false;

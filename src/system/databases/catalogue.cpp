@@ -61,7 +61,7 @@ void read_meanings(SqlConnection& connection, const TableNumbers& numbers, Catal
       SELECT a.attrelid, a.attname, a.attidentity <> '', pg_get_expr(d.adbin, d.adrelid),
         a.atttypid IN ('timestamp'::regtype, 'timestamptz'::regtype),
         EXISTS (SELECT FROM pg_index WHERE indrelid = a.attrelid AND indisprimary AND a.attnum = ANY (indkey))
-          OR NOT EXISTS (SELECT FROM pg_index WHERE indrelid = a.attrelid AND indisprimary)
+          OR EXISTS (SELECT FROM pg_constraint WHERE contype = 'f' AND confrelid = a.attrelid AND a.attnum = ANY (confkey))
       FROM pg_attribute a LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
       WHERE a.attrelid >= 16384 AND a.attnum > 0 AND NOT a.attisdropped
         AND (a.atthasdef OR a.attidentity <> '' OR a.atttypid IN ('timestamp'::regtype, 'timestamptz'::regtype)))")) {

@@ -77,6 +77,10 @@ const ClusterTemplate& ClusterTemplate::of(const PostgresSettings& settings) {
   }
 }
 
+bool ClusterTemplate::are_alike(const PostgresSettings& one, const PostgresSettings& other) {
+  return recipe_of_cluster(one) == recipe_of_cluster(other);
+}
+
 ClusterTemplate::ClusterTemplate(const PostgresSettings& settings) : programs_(settings.bin) {
   const fs::path& folder = folder_.path();
   programs_.find_way_to(folder);
@@ -101,6 +105,19 @@ void ClusterTemplate::run(const std::string& what, const Command& command, std::
 }
 
 // Through psql, since what pg_dump writes needs it.
+void ClusterTemplate::run_script(const std::string& connection, const fs::path& file, const std::string& text) const {
+  run(file,
+      {{programs_.folder() / "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--output=/dev/null",
+        "--file=-", connection},
+       file.has_parent_path() ? file.parent_path() : "/"},
+      text);
+}
+
+void ClusterTemplate::run_init(const PostgresSettings& settings, int port) const {
+  for (const auto& [file, text] : settings.init)
+    run_script(connection_text(port, settings.user, settings.database), file, text);
+}
+
 void ClusterTemplate::fill(const PostgresSettings& settings) const {
   const Port port(Port::For::service);
   const Descriptor nothing = checked(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null");
@@ -115,16 +132,11 @@ void ClusterTemplate::fill(const PostgresSettings& settings) const {
     if (server.has_ended() || Clock::now() > deadline) throw MachineryError("PostgreSQL did not start:\n" + printed());
   }
 
-  const auto run_script = [&](const std::string& database, const fs::path& file, const std::string& text) {
-    run(file,
-        {{programs_.folder() / "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--output=/dev/null",
-          "--file=-", connection_text(port.number(), settings.user, database)},
-         file.has_parent_path() ? file.parent_path() : "/"},
-        text);
-  };
-  if (settings.database != "postgres")
-    run_script("postgres", "CREATE DATABASE", fmt::format("CREATE DATABASE \"{}\"", settings.database));
-  for (const auto& [file, text] : settings.init) run_script(settings.database, file, text);
+  if (settings.database != "postgres") {
+    run_script(connection_text(port.number(), settings.user, "postgres"), "CREATE DATABASE",
+               fmt::format("CREATE DATABASE \"{}\"", settings.database));
+  }
+  run_init(settings, port.number());
   if (!server.stop(deadline_in(longest_setup_step)).is_gone)
     throw MachineryError("PostgreSQL did not stop after `init`");
   fs::remove(log);

@@ -5,10 +5,6 @@
 namespace ordeal {
 namespace {
 
-std::string size_query(const SqlConnection& connection, const Catalogue::Table& table) {
-  return fmt::format("SELECT pg_relation_size({})", connection.literal(table.sql_name));
-}
-
 // What such a transaction commits would land in the next story. A worker's is over in a moment.
 bool wait_for_writers(SqlConnection& connection) {
   const Deadline deadline = deadline_in(std::chrono::milliseconds(500));
@@ -27,9 +23,8 @@ SavedTables::SavedTables(SqlConnection& connection) {
   const std::vector<std::string> stamps = read_rows_stamps(connection, catalogue_.tables);
   for (const Catalogue::Table& table : catalogue_.tables) {
     // A row's own text form keeps every type exactly, where JSON would not.
-    const auto facts = connection.run(
-        fmt::format("SELECT array_agg(t.*) FROM {} t; {}", table.own_rows, size_query(connection, table)));
-    Saved& saved = saved_.emplace_back(Saved{.stamp = stamps[saved_.size()], .bytes = std::stoull(facts[1][0])});
+    const auto facts = connection.run(fmt::format("SELECT array_agg(t.*) FROM {} t", table.own_rows));
+    Saved& saved = saved_.emplace_back(Saved{.stamp = stamps[saved_.size()]});
     if (facts[0][0].empty()) continue;
     saved.insert = fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE SELECT {1} FROM unnest({2}::{0}[]); ",
                                table.sql_name, table.columns, connection.literal(facts[0][0]));
@@ -41,11 +36,12 @@ SavedTables::SavedTables(SqlConnection& connection) {
     sequences.push_back(fmt::format("(setval({}, {}, '{}'))", row[0], place[0], place[1]));
   }
   if (!sequences.empty()) set_sequences_ = fmt::format("VALUES {}", fmt::join(sequences, ", "));
+  has_stubborn_trigger_ = !connection.run("SELECT FROM pg_trigger WHERE tgenabled IN ('A', 'R')").empty();
   connection.run("COMMIT");
 }
 
 bool SavedTables::restore(SqlConnection& connection) {
-  if (!catalogue_.other_databases.empty() || !wait_for_writers(connection) ||
+  if (has_stubborn_trigger_ || !catalogue_.other_databases.empty() || !wait_for_writers(connection) ||
       read_definitions_stamp(connection) != definitions_stamp_) {
     return false;
   }
@@ -59,7 +55,7 @@ bool SavedTables::restore(SqlConnection& connection) {
   if (!set_sequences_.empty()) connection.run_prepared(set_sequences_);
   if (changed.empty()) return true;
   try {
-    rewrite(connection, changed, tables_to_truncate(connection, changed));
+    rewrite(connection, changed, with_referrers(changed));
     return true;
   } catch (const SqlError& error) {
     if (!error.is_lock_timeout()) throw;
@@ -69,18 +65,10 @@ bool SavedTables::restore(SqlConnection& connection) {
   return true;
 }
 
-// DELETE is ten times as quick, but leaves dead rows. Once those fill a page, new rows no longer lie in the order that
-// they would in a fresh table, and a query without ORDER BY shows that.
-std::set<size_t> SavedTables::tables_to_truncate(SqlConnection& connection, const std::set<size_t>& changed) const {
-  constexpr uint64_t page_bytes = 8192;
-  std::string query = "VALUES (0::bigint)";
-  for (const Catalogue::Table& table : catalogue_.tables) query += ", ((" + size_query(connection, table) + "))";
-  const SqlConnection::Rows sizes = connection.run_prepared(query);
-  std::vector<size_t> waiting;
-  std::ranges::copy_if(changed, std::back_inserter(waiting), [&](size_t at) {
-    return std::stoull(sizes[at + 1][0]) > std::max(saved_[at].bytes, page_bytes);
-  });
-  // It must name all the tables that refer to one of them.
+// DELETE would be quicker, but leaves dead rows. New rows then take their slots, in another order than in a fresh
+// table, and a query without ORDER BY shows that. TRUNCATE must name all the tables that refer to one of its own.
+std::set<size_t> SavedTables::with_referrers(const std::set<size_t>& changed) const {
+  std::vector<size_t> waiting(changed.begin(), changed.end());
   std::set<size_t> tables;
   while (!waiting.empty()) {
     const size_t at = waiting.back();

@@ -17,16 +17,16 @@ class SavedTables {
   struct Saved {
     std::string insert;  // the statement that brings its rows back; empty if it had none
     std::string stamp;
-    uint64_t bytes = 0;  // on disk
   };
 
-  std::set<size_t> tables_to_truncate(SqlConnection& connection, const std::set<size_t>& changed) const;
+  std::set<size_t> with_referrers(const std::set<size_t>& changed) const;
   void rewrite(SqlConnection& connection, const std::set<size_t>& changed, const std::set<size_t>& truncated);
 
   Catalogue catalogue_;
   std::string definitions_stamp_;
   std::vector<Saved> saved_;
   std::string set_sequences_;
+  bool has_stubborn_trigger_ = false;  // one that fires for a replica too, and so at a restore
 };
 
 }  // namespace ordeal

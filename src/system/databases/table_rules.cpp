@@ -8,6 +8,12 @@
 #include "plan/rule.hpp"
 
 namespace ordeal {
+namespace {
+
+// A row that a migration or `init` has written keeps its time for as long as the side is used again.
+const WallTime start_of_this_run = std::chrono::floor<std::chrono::seconds>(WallTime::clock::now());
+
+}  // namespace
 
 SourceRules rules_for_tables(const Path& at, const std::vector<ColumnMeaning>& columns) {
   Json list = Json::array({{{"at", format_path(at) + ".*"}, {"unordered", true}}});
@@ -22,6 +28,11 @@ SourceRules rules_for_tables(const Path& at, const std::vector<ColumnMeaning>& c
   auto rules = std::make_shared<Rules>(rules_from_json(list));
   for (Rule& rule : *rules) {
     rule.is_built_in = true;
+    if (rule.envelope) {
+      auto envelope = std::make_shared<Envelope>(*rule.envelope);
+      envelope->start_up_since = to_seconds(start_of_this_run.time_since_epoch());
+      rule.envelope = std::move(envelope);
+    }
     // So that it is never taken for an envelope that was learned at the same place.
     rule.name.insert(0, "catalogue\n");
   }

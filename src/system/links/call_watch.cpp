@@ -65,10 +65,7 @@ void CallWatch::end(size_t lane, const std::string& outcome) {
   changed.notify();
 }
 
-void CallWatch::note_waiting(const std::string& what) {
-  interleaving_.other_waited = true;
-  add_line(1 - leader_, what, false);
-}
+void CallWatch::note_waiting(const std::string& what) { add_line(1 - leader_, what, false); }
 
 void CallWatch::release() {
   if (is_hold_abandoned()) interleaving_.gave_up_after = Clock::now() - held_since_;

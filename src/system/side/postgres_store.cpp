@@ -11,12 +11,17 @@ class PostgresStore : public Datastore {
  public:
   PostgresStore(const Link& link, const Backend& backend, Service& service)
       : settings_(backend.postgres),
+        shares_template_(ClusterTemplate::are_alike(link.backends.old_side.postgres, link.backends.new_side.postgres)),
         service_(service),
         program_(*backend.program),
         reader_({"state", link.name}, settings_.except) {}
 
   void prepare() override {
-    const ClusterTemplate& cluster = ClusterTemplate::of(settings_);
+    PostgresSettings of_template = settings_;
+    // With a template for each side, a random id that `init` makes would look like a constant of that side.
+    if (!shares_template_) of_template.init.clear();
+    const ClusterTemplate& cluster = ClusterTemplate::of(of_template);
+    if (!shares_template_) owes_init_ = &cluster;
     Placement& place = service_.place();
     cluster.copy_into(place.dir());
     const bool can_lose_power = service_.folder().disk() != nullptr;
@@ -25,7 +30,11 @@ class PostgresStore : public Datastore {
     place.switch_program(program_);
   }
 
-  void after_start() override { release_postgres_segment(service_.place().dir()); }
+  void after_start() override {
+    release_postgres_segment(service_.place().dir());
+    if (const ClusterTemplate* cluster = std::exchange(owes_init_, nullptr))
+      cluster->run_init(settings_, service_.place().endpoint().port);
+  }
 
   // It would not stop while a client is connected.
   void before_stop() override { disconnect(); }
@@ -91,6 +100,8 @@ class PostgresStore : public Datastore {
   }
 
   const PostgresSettings& settings_;
+  bool shares_template_;
+  const ClusterTemplate* owes_init_ = nullptr;
   Service& service_;
   Program program_;
   std::optional<SqlConnection> connection_;

@@ -8,10 +8,8 @@ namespace {
 // For one that is never idle.
 constexpr Duration longest_worker_boot = std::chrono::seconds(5);
 
-// One that has left with status 0 has done its job.
-bool has_failed(const ServiceProcess& worker) {
-  return worker.main() != nullptr && worker.main()->has_ended() && worker.main()->exit_code() != 0;
-}
+bool has_left(const ServiceProcess& worker) { return worker.main() != nullptr && worker.main()->has_ended(); }
+bool has_failed(const ServiceProcess& worker) { return has_left(worker) && worker.main()->exit_code() != 0; }
 
 }  // namespace
 
@@ -38,6 +36,7 @@ std::optional<StartFailure> SideWorkers::start() {
     if (problem.empty()) worker.wait_until_idle(deadline_in(longest_worker_boot));
     worker.log();
     if (problem.empty() && has_failed(worker)) problem = worker.main()->describe_end();
+    if (problem.empty() && has_left(worker)) one_shots_.insert(name);
     if (problem.empty() && applies(pauses_, name)) worker.main()->pause();
     if (!problem.empty() && !failure)
       failure = service_.failure(words, fmt::format("its worker `{}` failed: {}", name, problem), log_start);
@@ -48,7 +47,7 @@ std::optional<StartFailure> SideWorkers::start() {
 std::vector<std::string> SideWorkers::revive() {
   std::vector<std::string> names;
   for (auto& [name, worker] : running_) {
-    if (!has_failed(worker)) continue;
+    if (!has_left(worker) || one_shots_.contains(name)) continue;
     worker.log().remark(fmt::format("the worker `{}` is started again: {}", name, worker.main()->describe_end()));
     names.push_back(name);
   }

@@ -31,6 +31,7 @@ class SideWorkers {
 
   Service& service_;
   std::map<std::string, ServiceProcess> running_;
+  std::set<std::string> one_shots_;  // those that did their job and left as they started
   Counts holds_;
   Counts pauses_;
 };

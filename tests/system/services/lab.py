@@ -36,6 +36,10 @@ def clear(name=True):
     return {"clear": name}
 
 
+def overlap(first, second, **hold):
+    return {"overlap": [first, second]} | ({"hold": hold} if hold else {})
+
+
 def then(event, **observation):
     """The event, expecting an `outcome`, `state` or `effects` as well."""
     return event | {"expect": event.get("expect", {}) | observation}
