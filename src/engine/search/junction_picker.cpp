@@ -15,6 +15,9 @@ constexpr double most_share_of_junctions = 0.3;
 
 // Most races in web services are of a request against a copy of itself.
 constexpr double weight_of_a_copy = 3;
+// Things in the other order are what deadlocks, whether or not the request would then succeed.
+constexpr double weight_of_a_swap = 20;
+// The story has paid for the twin, so it is put to use.
 constexpr double weight_of_a_twin = 20;
 constexpr double weight_of_a_sweep = 5;
 constexpr size_t other_operations_considered = 3;
@@ -91,8 +94,8 @@ bool JunctionPicker::only_reads(const std::string& operation) const {
 std::vector<JunctionPicker::Partner> JunctionPicker::copies_of(const Event& first, const Means& means) {
   const Operation& operation = *plan_.find_operation(first.name);
   std::vector<Partner> copies{{first, 0, weight_of_a_copy}};
-  const auto add_if_other = [&](Event copy, uint64_t kind) {
-    if (!same_value(copy.args, first.args)) copies.push_back({std::move(copy), kind, weight_of_a_copy});
+  const auto add_if_other = [&](Event copy, uint64_t kind, double weight) {
+    if (!same_value(copy.args, first.args)) copies.push_back({std::move(copy), kind, weight});
   };
   std::vector<const Schema::Property*> things = things_among(operation);
   std::erase_if(things, [&](const Schema::Property* thing) { return !first.args.contains(thing->name); });
@@ -101,19 +104,18 @@ std::vector<JunctionPicker::Partner> JunctionPicker::copies_of(const Event& firs
       if (kind_of(earlier) != kind_of(things[at])) continue;
       Event swapped = first;
       std::swap(swapped.args[earlier->name], swapped.args[things[at]->name]);
-      add_if_other(std::move(swapped), stable_hash(earlier->name + things[at]->name));
+      add_if_other(std::move(swapped), stable_hash(earlier->name + things[at]->name), weight_of_a_swap);
     }
     const std::optional<Event> other = means.twin ? means.twin : means.draw(operation, Event::Kind::operation);
     if (!other || !other->args.contains(things[at]->name)) continue;
     Event moved = first;
     moved.args[things[at]->name] = other->args[things[at]->name];
     if (things.size() == 1) moved.user = other->user;
-    add_if_other(std::move(moved), stable_hash(things[at]->name, means.twin ? 1 : 0));
-    // The story has paid for the twin, so it is put to use.
-    if (means.twin) copies.back().weight = weight_of_a_twin;
+    add_if_other(std::move(moved), stable_hash(things[at]->name, means.twin ? 1 : 0),
+                 means.twin ? weight_of_a_twin : weight_of_a_copy);
   }
   // With equal values, an update that is lost looks like one that was made twice.
-  if (auto varied = on_same_things(first, operation, means)) add_if_other(std::move(*varied), 1);
+  if (auto varied = on_same_things(first, operation, means)) add_if_other(std::move(*varied), 1, weight_of_a_copy);
   return copies;
 }
 
