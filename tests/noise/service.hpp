@@ -128,6 +128,10 @@ class NoisySide : public Side {
 
   Role program() const override { return role_; }
   Masks masks() const override { return {}; }
+  Overlapped perform_together(const std::array<Sending, 2>& /*sendings*/, const Overlap& /*overlap*/,
+                              Duration /*longest_hold*/) override {
+    throw std::logic_error("no story about noise has an overlap");
+  }
   Reply start_fault(const Fault& /*fault*/, const Json& /*args*/, const Json& /*last*/) override { return {}; }
   Reply clear_fault(const Fault& /*fault*/, const Json& /*last*/) override { return {}; }
   void wait_until_idle() override {}

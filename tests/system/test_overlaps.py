@@ -182,7 +182,9 @@ def test_each_operation_keeps_its_user_its_rules_and_what_it_yields(lab):
         "show": {"args": {"it": {"from": "thing"}}, "send": post | {"path": "/show"}},
     }
     rules = [{"at": ".outcome.body.side", "in": "make", "ignore": True}, {"at": ".outcome.body.id", "alias": True}]
-    lab.plan(script, operations, "http", {"headers": {"Authorization": "{{last.token}}"}}, users=["a", "b"], compare=rules)
+    lab.plan(
+        script, operations, "http", {"headers": {"Authorization": "{{last.token}}"}}, users=["a", "b"], compare=rules
+    )
     both = overlap(op("make") | {"id": 1}, op("make") | {"id": 2, "as": "b"})
     lab.passes(
         *(op("login", it=name) | {"as": name} for name in "ab"),
@@ -218,3 +220,81 @@ def test_the_report_draws_both_lanes(lab, page):
     page.open((lab.folder / "report.html").as_uri())
     cells = page.evaluate("[...document.querySelectorAll('#lanes .new code')].map((cell) => cell.textContent)")
     assert "is held" in cells[::2] and "db UPDATE account" in cells[1::2]
+
+
+# A count in Redis, which no probe shows.
+TALLY = """
+    import threading
+    mutex = threading.Lock()
+    def redis(line):
+        import socket
+        with socket.create_connection(env["CACHE"].split(":")) as link:
+            link.sendall(line.encode() + b"\\r\\n")
+            return link.recv(99).split()[-1].strip(b":").decode()
+    def count(): return max(0, int(redis("GET n")))
+    def races():
+        redis(f"SET n {count() + 1}")
+    def atomic(): redis("INCR n")
+    def impatient():
+        if not mutex.acquire(timeout=1.5): return response(503)
+        races()
+        mutex.release()
+    def locks_each_call():
+        with mutex: seen = count()
+        time.sleep(0.02)
+        with mutex: redis(f"SET n {seen + 1}")
+    def add(request): return globals()[env["STYLE"]]()
+    def total(request): return count()
+    def name(request):
+        if new: redis("PING")
+        redis("APPEND " + request["body"].replace(",", " "))
+    def names(request): return [redis("GET a"), redis("GET b")]
+    def claim(request):
+        if new and request["body"] == "first": time.sleep(0.2)
+        if not new and request["body"] != "first": time.sleep(0.2)
+        return token() if redis("SETNX owner me") == "1" else response(409)
+"""
+ADD, TOTAL = op("add"), op("total")
+
+
+def tally(lab, old, new):
+    operations = {name: {"send": f"POST /{name}"} for name in ("add", "total", "names")}
+    for name in ("name", "claim"):
+        operations[name] = {
+            "args": {"it": "string"},
+            "send": {"method": "POST", "path": f"/{name}", "text": "{{arg.it}}"},
+        }
+    styles = {"old": {"env": {"STYLE": old}}, "new": {"env": {"STYLE": new}}}
+    service = {"env": {"CACHE": "{{link.cache}}"}, "wipe": True}
+    lab.plan(TALLY, operations, "http", service, links={"cache": {"redis": {}}}, story={"linger": "0s"}, **styles)
+
+
+def test_a_lock_that_times_out_during_a_hold_is_no_race(lab):
+    held = overlap(ADD, ADD, link="cache", match="SET")
+    tally(lab, "atomic", "impatient")
+    lab.passes(held, TOTAL)
+    tally(lab, "atomic", "races")
+    assert where(lab.diverges(held, TOTAL))[1:] == (2, 1)
+
+
+def test_a_race_of_olds_that_no_hold_reaches_is_still_shared(lab):
+    tally(lab, "locks_each_call", "races")
+    assert len(lab.passes(overlap(ADD, ADD, link="cache", match="SET"), TOTAL)["shared_races"]) == 1
+
+
+def test_old_may_need_another_order_at_two_overlaps_for_one_later_read(lab):
+    tally(lab, "atomic", "atomic")
+    pairs = [overlap(op("name", it=f"{key},x"), op("name", it=f"{key},y"), link="cache", match="PING") for key in "ab"]
+    lab.passes(*pairs, op("names"))
+
+
+def test_a_token_for_whichever_request_wins_is_learned(lab):
+    tally(lab, "atomic", "atomic")
+    lab.replay(overlap(op("claim", it="first"), op("claim", it="second")), expect=0)
+
+
+def test_a_hold_that_is_never_reached_is_noted(lab):
+    tally(lab, "atomic", "races")
+    assert lab.passes(TOTAL, overlap(ADD, ADD, link="cache", match="STE"))["notes"] == [
+        "new never made the call that event 2 aims at"
+    ]

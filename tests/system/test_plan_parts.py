@@ -58,7 +58,10 @@ def test_an_env_file_reads_as_people_write_and_save_it(lab, encoding, newline):
     lab.passes(*(shows(*entry) for entry in wanted.items()))
 
 
-@pytest.mark.parametrize(("line", "said"), [("hunter2", "expected NAME=value"), ('B="hunter2', "quote is not closed"), ("B=${C}hunter2", "sets `C`")])
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [("hunter2", "expected NAME=value"), ('B="hunter2', "quote is not closed"), ("B=${C}hunter2", "sets `C`")],
+)
 def test_a_bad_line_is_named_and_not_quoted(lab, line, said):
     (lab.folder / "dev.env").write_text(f"A=1\n{line}\n")
     lab.plan(SHOWS_ENV, SHOW, service={"env_file": "dev.env"})

@@ -51,7 +51,11 @@ def test_other_statements_another_order_and_other_ids_are_no_difference(lab):
         (order_of("ann"), f"SELECT nextval('orders_number_seq'); {order_of('ann')}", ".state.db.orders"),
         ("UPDATE people SET joined = now()", "UPDATE people SET joined = now() + '1 hour'", ".state.db.people"),
         ("UPDATE people SET joined = now()", "UPDATE people SET joined = NULL", ".state.db.people"),
-        ("UPDATE people SET joined = '2001-01-01'", "UPDATE people SET joined = '2001-01-01 0:0:1'", ".state.db.people"),
+        (
+            "UPDATE people SET joined = '2001-01-01'",
+            "UPDATE people SET joined = '2001-01-01 0:0:1'",
+            ".state.db.people",
+        ),
     ],
 )
 def test_a_regression_behind_ids_times_or_order_is_found(lab, old_text, new_text, path):
@@ -91,7 +95,8 @@ def test_rows_lie_as_in_a_fresh_table_however_many_stories_have_run(lab):
 def test_a_trigger_that_always_fires_leaves_nothing_for_the_next_story(lab):
     schema = """
     CREATE TABLE a (n int); CREATE TABLE log (n int); INSERT INTO a VALUES (0);
-    CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO public.log VALUES (1); RETURN NULL; END';
+    CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN INSERT INTO public.log VALUES (1); RETURN NULL; END';
     CREATE TRIGGER noting AFTER INSERT ON a EXECUTE FUNCTION note(); ALTER TABLE a ENABLE ALWAYS TRIGGER noting;
     """
     script = """

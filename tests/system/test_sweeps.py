@@ -89,3 +89,8 @@ def test_the_search_writes_its_aim_in_the_event(lab):
 def test_a_sweep_takes_no_count_of_its_own(lab):
     bank(lab, "locks", "locks", faults={"error": FAULTS["error"] | {"times": 2}})
     assert "`times` cannot go with `sweep`" in lab.run("check", lab.plan_file, expect=2).stderr
+
+
+def test_a_fault_that_never_touched_new_excuses_nothing(lab):
+    bank(lab, "locks", "locks", "    if new: withdraw = lambda request: response(503)", faults=FAULTS)
+    assert lab.diverges(fault("error", match="DELETE"), WITHDRAW)["new"] == 503

@@ -42,7 +42,9 @@ FAULTS = {
 def plan(lab, env=None, quiet=None, worker=WORKER):
     (lab.folder / "worker.py").write_text(dedent(worker))
     sides = {
-        role: {"workers": {"mailer": {"run": [sys.executable, "-IS", "{{plan_dir}}/worker.py", role], "env": env or {}}}}
+        role: {
+            "workers": {"mailer": {"run": [sys.executable, "-IS", "{{plan_dir}}/worker.py", role], "env": env or {}}}
+        }
         for role in ("old", "new")
     }
     lab.plan(
@@ -51,7 +53,7 @@ def plan(lab, env=None, quiet=None, worker=WORKER):
         service={"env": {"LINK": "{{link.dep}}"}},
         links={"dep": {"stub": {"*": {"body": "fine"}}, "except": "/poll"}},
         state={"jobs": {"send": "jobs", "view": ".value"}},
-        quiet={"until": "(.state.jobs | length == 0) or (.faults | any(endswith(\"mailer\")))", "within": "60s"}
+        quiet={"until": '(.state.jobs | length == 0) or (.faults | any(endswith("mailer")))', "within": "60s"}
         | (quiet or {}),
         faults=FAULTS,
         **sides,

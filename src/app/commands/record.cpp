@@ -47,12 +47,18 @@ void write_fixture(const Context& context, Ledger& ledger, const StoryFile& file
       if (value == nullptr || *value == ignored_label) continue;
       *value = ignored_label;
       ledger.note(fmt::format("{}: old differs from old at event {}, {}, so that is not expected", file.file.string(),
-                              step.number, format_path(variation.path)));
+                              written_count(story.events, step.number), format_path(variation.path)));
     }
     story.events[step.number - (step.event.overlap ? 2 : 1)].expect = std::move(expect);
   }
   story.compare = without_unknown(context.book.rules_needed_by(story));
   story.mismatch = nullptr;
+  if (needs_of(plan, story.events).junctions) {
+    ledger.note(
+        fmt::format("{}: its `expect` holds the one way that old went at an overlap or a sweep, and a correct rewrite "
+                    "may go another",
+                    file.file.string()));
+  }
   story.expects_restart_calls = needs_of(plan, story.events).restart;
   keep_what_would_be_lost(ledger, file.file);
   if (plan_was_given && story.plan.empty()) {

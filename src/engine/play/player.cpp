@@ -186,6 +186,7 @@ std::array<Step, 2> Player::perform_overlap(const Event& first, const Event& sec
         {{sendings[0].call, sendings[0].args}, {sendings[1].call, sendings[1].args}}};
     observer.observe_reply(steps[0].observations[role], std::move(done.replies[0]), steps[0], performed.data());
     observe(role, steps[1], std::move(done.replies[1]), &performed[1]);
+    for (size_t lane = 0; lane < 2; ++lane) steps.at(lane).observations[role].took = done.took.at(lane);
     steps[1].observations[role].interleaving = std::move(done.interleaving);
     steps[1].observations[role].rules.emplace_back(Path{"effects"}, rules_for_overlap());
   });

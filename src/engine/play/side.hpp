@@ -33,6 +33,7 @@ struct Sending {
 
 struct Overlapped {
   std::array<Reply, 2> replies;
+  std::array<Duration, 2> took{};
   Interleaving interleaving;
 };
 

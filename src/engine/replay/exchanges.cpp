@@ -13,6 +13,8 @@ Json calls_in(const Observation& observation) {
     const std::string link = call.substr(0, call.find('\n'));
     if (member_or_null(effects, link).empty()) calls[link].push_back(call.substr(link.size() + 1));
   }
+  for (const auto& [lane, text, is_call] : observation.interleaving.lines)
+    calls["in the overlap"].push_back((lane == 0 ? "first: " : "second: ") + text);
   return calls;
 }
 
@@ -22,9 +24,12 @@ Json exchanges_in(const Plan& plan, const Recording& recording, std::optional<Ro
   constexpr size_t most_bytes_of_part = size_t{16} << 10U;
   const auto shown = [&](const Json& value) { return abridge(apply_masks(value, plan.secrets), most_bytes_of_part); };
   Json exchanges = Json::array();
+  size_t overlaps = 0;
   for (const Step& step : recording.steps) {
     if (step.position == 0) continue;
-    Json& exchange = exchanges.emplace_back(Json{{"step", step.number}, {"event", shown(event_to_json(step.event))}});
+    if (step.overlap && step.overlap->lane == 0) ++overlaps;
+    Json& exchange =
+        exchanges.emplace_back(Json{{"step", step.number - overlaps}, {"event", shown(event_to_json(step.event))}});
     exchange["event"].erase("expect");
     if (step.skipped) exchange["skipped"] = true;
     for (const Role role : both_roles) {

@@ -29,14 +29,8 @@ Events holds_at_calls(const Event& junction, size_t at, const Trace& plain_run) 
 }
 
 Events hits_at_calls(const Fault& fault, const Event& junction, size_t at, const Trace& plain_run) {
-  std::vector<MadeCall> calls;
-  for (const Step& step : plain_run.recording.steps) {
-    if (step.number <= at + 1 || !step.event.is_operation()) continue;
-    std::ranges::copy(step.observations.old_side.own_calls, std::back_inserter(calls));
-    if (!step.event.overlap) break;
-  }
   Events ways;
-  for (const CallPoint& point : points_of(calls)) {
+  for (const CallPoint& point : points_of(calls_under_sweep(plain_run, at, Role::old_side))) {
     if (std::ranges::count(fault.links, point.link) > 0) ways.push_back(with_aim(junction, point.match, point.after));
   }
   // What a failure leaves is mostly the same at all calls but the last, which commits.
@@ -56,15 +50,22 @@ std::vector<size_t> junctions_in(const Plan& plan, const Events& events) {
   return places;
 }
 
-Events without_junctions(const Plan& plan, const Events& events, size_t end) {
-  Events plain = events;
-  std::vector<size_t> places = junctions_in(plan, events);
+Events without_junctions(Events events, std::span<const size_t> places) {
   for (auto at = places.rbegin(); at != places.rend(); ++at) {
-    if (*at >= end) continue;
-    plain[*at].overlap.reset();
-    if (!plain[*at].is_operation()) plain.erase(plain.begin() + static_cast<ptrdiff_t>(*at));
+    events[*at].overlap.reset();
+    if (!events[*at].is_operation()) events.erase(events.begin() + static_cast<ptrdiff_t>(*at));
   }
-  return plain;
+  return events;
+}
+
+std::vector<MadeCall> calls_under_sweep(const Trace& run, size_t at, Role role) {
+  std::vector<MadeCall> calls;
+  for (const Step& step : run.recording.steps) {
+    if (step.number <= at + 1 || !step.event.is_operation()) continue;
+    std::ranges::copy(step.observations[role].own_calls, std::back_inserter(calls));
+    if (!step.event.overlap) break;
+  }
+  return calls;
 }
 
 Events in_turn(Events events) {

@@ -8,10 +8,16 @@ namespace ordeal {
 
 // The places of those among the events, in order.
 std::vector<size_t> junctions_in(const Plan& plan, const Events& events);
-// With those before `end` made plain: the operations one after another, and no fault.
-Events without_junctions(const Plan& plan, const Events& events, size_t end = SIZE_MAX);
+// With those at these places made plain: the operations one after another, and no fault.
+Events without_junctions(Events events, std::span<const size_t> places);
 // With each overlap in turn. Old then does the same in every run.
 Events in_turn(Events events);
+
+inline bool is_sent_at_once(const Event& event) {
+  return event.overlap && !event.overlap->hold && !event.overlap->in_turn;
+}
+// What that side called in the event that the sweep at `at` is for.
+std::vector<MadeCall> calls_under_sweep(const Trace& run, size_t at, Role role);
 
 // The ways in which nothing disturbs old: either order of an overlap, or a sweep that hits nothing.
 Events plain_ways(const Event& junction);

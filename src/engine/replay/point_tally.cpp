@@ -17,7 +17,7 @@ void PointTally::on_step(const Step& step, const Ruling& /*ruling*/) {
     return;
   }
   const Interleaving& seen = step.observations.new_side.interleaving;
-  if (hold_ && seen.was_held && !seen.gave_up_after) ++holds_[step.overlap->other][hold_->describe()];
+  if (hold_ && seen.was_held && !seen.was_abandoned) ++holds_[step.overlap->other][hold_->describe()];
 }
 
 void PointTally::count_sweeps(const Step& step) {

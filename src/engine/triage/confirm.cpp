@@ -95,29 +95,30 @@ class Round {
   }
 
   void begin_study(const Story& story) {
+    old_.emplace(*context_.plan, options_.learned);
     study_.emplace(context_, story, PlayOptions{.only = inquiry_.only, .interface_only = inquiry_.interface_only});
   }
   const Story& story_of_old() const { return repeatable_story_ ? *repeatable_story_ : inquiry_.story; }
 
   void add_run_of_old(const Recording& recording) {
     if (std::ranges::any_of(recording.steps, &Step::is_unrepeatable)) return;
-    if (old_.runs() == 0) first_run_of_old_ended_ = recording.ended;
-    if (old_.add(recording) || study_->size() < runs_for_study) study_->add(recording, true);
+    if (old_->runs() == 0) first_run_of_old_ended_ = recording.ended;
+    if (old_->add(recording) || study_->size() < runs_for_study) study_->add(recording, true);
   }
 
   // It may have been old that strayed then, and that need not happen again.
   void add_sighting() {
     if (!inquiry_.seen || !inquiry_.seen->step || inquiry_.only || inquiry_.was_on_used_processes) return;
-    if (inquiry_.seen->step->step.is_unrepeatable) return;
+    if (repeatable_story_ || inquiry_.seen->step->step.is_unrepeatable) return;
     const Recording recording = recording_of(*inquiry_.seen->step);
-    old_.add(recording);
+    old_->add(recording);
     study_->add(recording, true);
   }
 
   bool is_looking_further() const { return attempts_.size() < inquiry_.attempts_if_absent; }
   // Old has nothing to show if it does not run, or if what differs is whether a side starts at all.
   bool can_ask_old() const {
-    return inquiry_.only != Role::new_side && old_.runs() > 0 && attempts_.subject() != nullptr;
+    return inquiry_.only != Role::new_side && old_->runs() > 0 && attempts_.subject() != nullptr;
   }
   bool may_be_load(const Mismatch* mismatch) const {
     return mismatch != nullptr && !inquiry_.is_first_look && load_can_explain(*context_.plan, *mismatch);
@@ -126,7 +127,7 @@ class Round {
   bool is_noise() const {
     const Mismatch* subject = attempts_.subject();
     if (subject == nullptr) return false;
-    return old_.explains(*subject, is_steady()) || is_shared() ||
+    return old_->explains(*subject, is_steady()) || is_shared() ||
            (!is_steady() && context_.book.is_noisy(subject->signature));
   }
 
@@ -161,7 +162,7 @@ class Round {
     options_.checks_overlap = nullptr;
     if (trace.repeatable_events && !repeatable_story_)
       begin_study(repeatable_story_.emplace(inquiry_.story.with_events(*trace.repeatable_events)));
-    if (inquiry_.only != Role::new_side) add_run_of_old(trace.recording);
+    if (inquiry_.only != Role::new_side && !repeatable_story_) add_run_of_old(trace.recording);
     // Replies can be large, and one run is kept to compare with. A finding about the interface reads its own.
     if (!inquiry_.interface_only) trace.recording.steps = {};
     attempts_.add(std::move(trace));
@@ -196,14 +197,16 @@ class Round {
     // Starting takes a varying time, so the second is counted from when the first run's events were over.
     const Deadline later = first_run_of_old_ended_ + noise_interval;
     if (has_outlasted_clocks()) return;
-    const auto is_explained = [&] { return old_.explains(*attempts_.subject(), attempts_.is_steady()) || is_shared(); };
-    while (!is_explained() && old_.runs() + 1 < old_runs_while_waiting && runner_.now() < later) run_old_to_subject();
+    const auto is_explained = [&] {
+      return old_->explains(*attempts_.subject(), attempts_.is_steady()) || is_shared();
+    };
+    while (!is_explained() && old_->runs() + 1 < old_runs_while_waiting && runner_.now() < later) run_old_to_subject();
     if (is_explained()) return;
     runner_.wait_until(later);
     run_old_to_subject(noise_interval);
   }
 
-  bool is_shared() const { return !is_steady() && old_.varies_like(*attempts_.subject()); }
+  bool is_shared() const { return !is_steady() && old_->varies_like(*attempts_.subject()); }
 
   std::vector<Trace> run_old_on_both_sides() {
     Story story = inquiry_.story;
@@ -240,7 +243,7 @@ class Round {
     const Deadline enough = runner_.now() + 20s;
     const auto is_in_a_hurry = [&] { return runner_.now() > enough || runner_.is_out_of_time(); };
     while (chance() > (is_in_a_hurry() ? sure_in_a_hurry : sure)) {
-      if (old_.explains(subject, false) || old_.varies_like(subject)) return;
+      if (old_->explains(subject, false) || old_->varies_like(subject)) return;
       if (was_proved && chances_of_old >= runs_for_stored_finding) return;
       if (runner_.is_overdue()) throw RerunFailed("it is flaky, and time ran out before old was known not to share it");
       if (chances_of_old >= (is_in_a_hurry() ? runs_in_a_hurry : most_runs)) break;
@@ -257,13 +260,13 @@ class Round {
       options_.afterwards = false;
       for (const Trace& trace :
            run_fresh(context_, inquiry_.story, runs_alone_ ? 1 : runner_.width(), options_, runs_alone_)) {
-        add_run_of_old(trace.recording);
+        if (!repeatable_story_) add_run_of_old(trace.recording);
         ++tries;
         ++chances_of_old;
         if (shows_it(trace)) ++shown;
       }
     }
-    if (chance() <= sure_in_a_hurry || old_.varies_like(subject)) return;
+    if (chance() <= sure_in_a_hurry || old_->varies_like(subject)) return;
     // Old is known to vary there, and has its outliers too.
     is_chance_ = !subject.outside.empty() || (shown == 1 && tries > runs_in_a_hurry);
     if (!is_chance_) throw TooRare("it shows too rarely to be told from what old may do too");
@@ -271,10 +274,10 @@ class Round {
 
   // Noise matters if it may be the mismatch, lies inside its values, or keeps attempts from reaching it.
   bool learn_a_rule() {
-    if (!can_ask_old() || old_.size() == places_learned_from_) return false;
+    if (!can_ask_old() || old_->size() == places_learned_from_) return false;
     const Mismatch& subject = *attempts_.subject();
-    if (is_steady() && !is_noise() && !old_.lies_inside(subject) && !old_.varies_like(subject)) return false;
-    places_learned_from_ = old_.size();
+    if (is_steady() && !is_noise() && !old_->lies_inside(subject) && !old_->varies_like(subject)) return false;
+    places_learned_from_ = old_->size();
     const size_t revision = context_.book.revision();
     study_->look_closely();
     return context_.book.revision() != revision;
@@ -299,7 +302,7 @@ class Round {
 
     result.mismatch = result.seen().mismatches.front();
     for (const Mismatch& other : result.seen().mismatches) {
-      if (other.path != result.mismatch.path && !old_.explains(other)) result.also.push_back(other);
+      if (other.path != result.mismatch.path && !old_->explains(other)) result.also.push_back(other);
     }
     return result;
   }
@@ -314,7 +317,7 @@ class Round {
   std::optional<Study> study_;
   Deadline first_run_of_old_ended_;
   Attempts attempts_{suspect()};
-  OldVariation old_{*context_.plan, options_.learned};
+  std::optional<OldVariation> old_;
   bool runs_alone_ = false;
   bool is_shared_race_ = false;
   size_t places_learned_from_ = 0;

@@ -54,8 +54,11 @@ struct Interleaving {
 
   std::vector<Line> lines;
   bool was_held = false;
-  // The held operation stopped waiting for its call after so long. One of its own timers has then decided the result.
-  std::optional<Duration> gave_up_after;
+  Duration held_for{};
+  // The held operation stopped waiting for its call. One of its own timers has then decided the result.
+  bool was_abandoned = false;
+  // The other did not end during the hold, and no database said that it waits.
+  bool has_waited_unseen = false;
 };
 
 // One for each of the calls.

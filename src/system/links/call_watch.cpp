@@ -65,12 +65,17 @@ void CallWatch::end(size_t lane, const std::string& outcome) {
   changed.notify();
 }
 
-void CallWatch::note_waiting(const std::string& what) { add_line(1 - leader_, what, false); }
+void CallWatch::note_waiting(bool is_for_lock) {
+  interleaving_.has_waited_unseen = !is_for_lock;
+  add_line(1 - leader_, is_for_lock ? "waits for a lock" : "has not ended", false);
+}
 
 void CallWatch::release() {
-  if (is_hold_abandoned()) interleaving_.gave_up_after = Clock::now() - held_since_;
-  if (interleaving_.was_held && !is_released_)
-    add_line(leader_, interleaving_.gave_up_after ? "has stopped waiting" : "goes on", false);
+  if (interleaving_.was_held) {
+    interleaving_.held_for = Clock::now() - held_since_;
+    interleaving_.was_abandoned = is_hold_abandoned();
+    add_line(leader_, interleaving_.was_abandoned ? "has stopped waiting" : "goes on", false);
+  }
   if (held_on_ != nullptr) lanes_[held_on_] = leader_;
   held_on_ = nullptr;
   is_released_ = true;

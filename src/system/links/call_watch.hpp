@@ -26,7 +26,8 @@ class CallWatch {
   const LinkConnection* held_connection() const { return held_on_; }
   // Whether the service has stopped waiting for the held call.
   bool is_hold_abandoned() const;
-  void note_waiting(const std::string& what);
+  // Of the other operation.
+  void note_waiting(bool is_for_lock);
   void release();
 
   std::vector<MadeCall> take_calls(size_t lane) { return std::move(calls_.at(lane)); }

@@ -14,7 +14,9 @@ Interleaver::Interleaver(Stack& stack, const Overlap& overlap, std::array<Lane, 
 
 void Interleaver::run_lane(size_t lane) {
   watch_->begin(lane);
+  const Deadline began = Clock::now();
   const Reply& reply = result_.replies.at(lane) = lanes_.at(lane).perform();
+  result_.took.at(lane) = Clock::now() - began;
   watch_->end(lane, reply.outcome.kind());
 }
 
@@ -48,10 +50,9 @@ void Interleaver::let_other_run(const Task& other, Duration longest_hold) {
     watch_->changed.wait(deadline_in(std::clamp<Duration>((Clock::now() - began) / 8, 2ms, 10ms)));
     yield_turn();
     if (other.is_done() || watch_->is_hold_abandoned()) return;
-    if (waits_for_lock()) return watch_->note_waiting("waits for a lock");
-    if (Clock::now() >= deadline) return watch_->note_waiting("has not ended in time");
-    if (usual && Clock::now() > began + least_patience + times_the_usual * *usual && is_all_asleep())
-      return watch_->note_waiting("waits");
+    if (waits_for_lock()) return watch_->note_waiting(true);
+    const bool is_overdue = usual && Clock::now() > began + least_patience + times_the_usual * *usual;
+    if (Clock::now() >= deadline || (is_overdue && is_all_asleep())) return watch_->note_waiting(false);
   }
 }
 

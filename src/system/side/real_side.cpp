@@ -77,10 +77,10 @@ Overlapped RealSide::perform_together(const std::array<Sending, 2>& sendings, co
     return Interleaver::Lane{[&, client = clients.at(at)] { return run_call(one.call, one.args, one.last, *client); },
                              known != longest_times_.end() ? std::optional(known->second) : std::nullopt};
   };
-  const Deadline began = Clock::now();
   Overlapped result = Interleaver(stack_, overlap, {lane_for(0), lane_for(1)}).run(longest_hold);
-  for (const Sending& one : sendings) {
-    if (overlap.in_turn) longest_times_[&one.call] = std::max(longest_times_[&one.call], Clock::now() - began);
+  for (size_t lane = 0; overlap.in_turn && lane < 2; ++lane) {
+    Duration& longest = longest_times_[&sendings.at(lane).call];
+    longest = std::max(longest, result.took.at(lane));
   }
   act_as(sendings[1].user);
   if (clients[1]->state.cookies != cookies) clients[0]->state.cookies = clients[1]->state.cookies;

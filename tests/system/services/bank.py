@@ -60,4 +60,6 @@ def bank(lab, old, new, script="", **keys):
     styles = {"old": {"env": {"STYLE": old}}, "new": {"env": {"STYLE": new}}}
     service = {"wipe": {"send": "POST /wipe"}}
     story = {"linger": "0s"} | keys.pop("story", {})
-    database_plan(lab, SCHEMA, SCRIPT + script, OPERATIONS, service=service, driver="http", story=story, **styles, **keys)
+    database_plan(
+        lab, SCHEMA, SCRIPT + script, OPERATIONS, service=service, driver="http", story=story, **styles, **keys
+    )
