@@ -19,7 +19,7 @@ things go wrong. It is not the Python package of the same name.")
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" boost ${ORDEAL_BOOST_VERSION})
 set(needs "ordeal (= ${PROJECT_VERSION})" libboost-context${boost}-dev libboost-filesystem${boost}-dev libfmt-dev
   libboost-url${boost}-dev librapidcheck-dev zlib1g-dev libre2-dev libseccomp-dev libjq-dev libfyaml-dev libexpat1-dev
-  libgumbo-dev libbrotli-dev libzstd-dev libgmime-3.0-dev libpq-dev libsqlite3-dev libssl-dev pkg-config)
+  libgumbo-dev libbrotli-dev libzstd-dev libgmime-3.0-dev libglib2.0-dev libpq-dev libsqlite3-dev libssl-dev pkg-config)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libordeal-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 list(JOIN needs ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)

@@ -107,10 +107,10 @@ PLACES = [
     Place(
         "definitions call properties steps items",
         "operations get steps 0",
-        {"send": "get"},
+        {"send": "GET /"},
         {"operations": {"get": {"steps": [{}]}}},
     ),
-    Place("definitions call properties await", "operations get await", {"send": "get"}),
+    Place("definitions call properties await", "operations get await", {"send": "GET /"}),
     *(Place("definitions argument", "types mine", example) for example in ARGUMENTS),
     Place("definitions link", "links other", HOOK, switches=("old", "new")),
     Place("definitions linkSide", "links other new", {}, {"links": {"other": dict(HOOK)}}),

@@ -80,7 +80,9 @@ IMPATIENT = """
     def pay(request):
         if paid: return response(409)
         if not new: paid.append(1)
-        if call_http(env["LINK"], "POST /charge", patience=1 if new else 60) == "timeout": return response(504)
+        import urllib.request
+        try: urllib.request.urlopen(f"http://{env['LINK']}/charge", timeout=1 if new else 60).read()
+        except OSError: return response(504)
         paid.append(1)
     def nap(request): time.sleep(1.5)
 """
@@ -230,7 +232,7 @@ TALLY = """
         import socket
         with socket.create_connection(env["CACHE"].split(":")) as link:
             link.sendall(line.encode() + b"\\r\\n")
-            return link.recv(99).split()[-1].strip(b":").decode()
+            return link.recv(99).split()[-1].strip(b":$").decode()
     def count(): return max(0, int(redis("GET n")))
     def races():
         redis(f"SET n {count() + 1}")

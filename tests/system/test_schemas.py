@@ -173,12 +173,16 @@ BAD_PLANS = [
     {"compare": [{"at": ".outcome", "ignore": True, "literal": True}]},
     {"accept": [{"at": ".outcome"}]},
     {"performance": {"samples": 3}},
+    {"setup": [{"overlap": [{"op": "get"}, {"op": "get"}]}]},
 ]
 BAD_EVENTS = [{}, {"op": "get", "wait": "1s"}, {"wait": 5}, {"clear": False}, {"op": "get", "expect": {"status": 200}}]
 
 
 def test_both_accept_patches_and_templates(loader):
-    documents = [("plan", PLAN | change) for change in GOOD_PLANS] + [place.document({}) for place in EVERY_PLACE]
+    documents = [("plan", PLAN | change) for change in GOOD_PLANS]
+    # A plan shares the story's events, but its `setup` can have no overlap.
+    places = [place for place in EVERY_PLACE if "overlap" not in str((place.context or {}).get("setup"))]
+    documents += [place.document({}) for place in places]
     for document, said in zip(documents, loader(documents), strict=True):
         assert said == schema_complaints(*document) == [], document
 

@@ -98,8 +98,9 @@ bool WaySearch::try_holds(size_t at) {
 bool WaySearch::try_earlier_junctions() {
   const std::span earlier = std::span(junctions_).first(junctions_.size() - 1);
   const Events events = seen_.playable_story().events;
-  if (earlier.empty() || shows_the_same(without_junctions(events, earlier))) return false;
+  // The simpler story is asked about in its turn, so only a search can make do with it.
   const bool is_search = settings_.purpose == Purpose::search;
+  if (earlier.empty() || (is_search && shows_the_same(without_junctions(events, earlier)))) return false;
   for (size_t index = 0; is_search && earlier.size() > 1 && index < earlier.size(); ++index) {
     if (shows_the_same(without_junctions(events, earlier.subspan(index, 1)))) return false;
   }

@@ -45,6 +45,12 @@ struct TooRare : RerunFailed {
   using RerunFailed::RerunFailed;
 };
 
+// Runs of old are kept, and new's replies in them may be large.
+Recording as_old_alone(Recording recording) {
+  for (Step& step : recording.steps) step.observations.new_side = step.observations.old_side;
+  return recording;
+}
+
 // The evidence under one set of rules.
 class Round {
  public:
@@ -100,8 +106,9 @@ class Round {
   }
   const Story& story_of_old() const { return repeatable_story_ ? *repeatable_story_ : inquiry_.story; }
 
-  void add_run_of_old(const Recording& recording) {
-    if (std::ranges::any_of(recording.steps, &Step::is_unrepeatable)) return;
+  void add_run_of_old(const Recording& run) {
+    if (std::ranges::any_of(run.steps, &Step::is_unrepeatable)) return;
+    const Recording recording = as_old_alone(run);
     if (old_->runs() == 0) first_run_of_old_ended_ = recording.ended;
     if (old_->add(recording) || study_->size() < runs_for_study) study_->add(recording, true);
   }
@@ -110,7 +117,7 @@ class Round {
   void add_sighting() {
     if (!inquiry_.seen || !inquiry_.seen->step || inquiry_.only || inquiry_.was_on_used_processes) return;
     if (repeatable_story_ || inquiry_.seen->step->step.is_unrepeatable) return;
-    const Recording recording = recording_of(*inquiry_.seen->step);
+    const Recording recording = as_old_alone(recording_of(*inquiry_.seen->step));
     old_->add(recording);
     study_->add(recording, true);
   }

@@ -109,7 +109,8 @@ Event read_overlapping(const Field& field, const Plan& plan) {
 
 // Gives its two operations. Each takes its own outcome from `expect`, and the second the state and the effects.
 Events read_overlap(const Field& field, const Plan& plan) {
-  field.expect_keys({"overlap", "hold", "expect"});
+  field.expect_keys({"overlap", "hold", "expect", "op"});
+  field.exactly_one_of({"op", "overlap"});
   check_sides_can_overlap(plan, field["overlap"]);
   const std::vector<Field> parts = field["overlap"].items();
   if (parts.size() != 2) {
