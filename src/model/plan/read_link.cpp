@@ -151,7 +151,8 @@ void read_link(PlanReading& reading, const Field& field) {
   for (const Role role : both_roles) {
     const Field own = field[role_name(role)];
     for (const char* key : {"record", "except", "settle", "old", "new"}) {
-      if (own[key]) own[key].complain_of_key(fmt::format("unknown key `{}`", key), "it cannot differ between the sides");
+      if (own[key])
+        own[key].complain_of_key(fmt::format("unknown key `{}`", key), "it cannot differ between the sides");
     }
     Field::Storage storage;
     sides[role] = read_side_link(reading, field.patched(own, storage));
