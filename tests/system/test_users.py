@@ -101,3 +101,16 @@ def test_where_mostly_chooses_things_of_which_it_holds(lab):
     lab.fuzz(expect=0, stories=30, length=10)
     paid = (lab.folder / "paid").read_text().split()
     assert len(paid) / 3 < paid.count("open") < len(paid)
+
+
+def test_an_operation_that_seldom_succeeds_is_sent_once_a_thing_fits_its_where(lab):
+    script = INVOICES + "    def look(): pass\n    def charge(id, card): return 1 / (card == 3)\n"
+    open_invoice = {"from": "invoice", "where": '.status == "open"'}
+    operations = {
+        "create": {"yields": {"invoice": ".outcome.value[].id"}},
+        "look": {},
+        "charge": {"args": {"id": open_invoice, "card": [1, 2, 3, 4]}, "weight": 0.05},
+    }
+    lab.plan(script, operations, service={"wipe": {"send": "wipe"}}, state={"all": {"send": "state"}})
+    result = lab.fuzz(expect=0, stories=30, length=10)
+    assert result["coverage"]["operations"]["charge"]["tried"] > result["events"] / 10

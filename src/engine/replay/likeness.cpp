@@ -52,7 +52,7 @@ Distance distance_between(const Plan& plan, const PlayOptions& options, const Tr
     const Step& of_old = other.recording.steps[at];
     while (so_far.events.size() < own.number) so_far.events.push_back(seen.story.events[so_far.events.size()]);
     // The step is skipped on both sides if either lacks a value.
-    const bool lacked_value = own.skipped && !(own.lone_argument && own.lone_argument->known_on == role);
+    const bool lacked_value = own.skipped && (!own.lone_argument || own.lone_argument->known_on != role);
     if (lacked_value != of_old.skipped) return {distance.decisive + 1, distance.all + 1};
     if (own.skipped) continue;
     const Step step = side_by_side(own, role, of_old);

@@ -58,6 +58,7 @@ class Generator {
 
   // generator_operations.cpp
   std::optional<Event> draw_event(const Choice& choice, Event::Kind kind, const Situation& situation);
+  std::optional<Event> take_opening(const Situation& situation);
   // With `link`, those known to call it are preferred.
   std::optional<Event> choose_operation(const Situation& situation, const std::string* link = nullptr);
   // Gives the first event of an overlap or a sweep around the operation, and plans the rest; or else nothing.

@@ -2,10 +2,27 @@
 
 #include <cmath>
 
+#include "core/bytes.hpp"
 #include "search/generator.hpp"
 #include "search/users.hpp"
 
 namespace ordeal {
+namespace {
+
+// Whether one of the latest things is in the state that a `where` of the operation asks for.
+bool has_ready_thing(const Operation& operation, const Situation& situation) {
+  constexpr size_t most_considered = 16;
+  const std::span<const Offer> offers = situation.offers();
+  const std::span<const Offer> latest = offers.last(std::min(offers.size(), most_considered));
+  return std::ranges::any_of(operation.args->properties, [&](const Schema::Property& argument) {
+    const Schema& schema = argument.schema->resolved();
+    return schema.where && std::ranges::any_of(latest, [&](const Offer& offer) {
+             return offer.kind == schema.name && situation.holds_of(offer, *schema.where);
+           });
+  });
+}
+
+}  // namespace
 
 std::optional<Event> Generator::draw_event(const Choice& choice, Event::Kind kind, const Situation& situation) {
   if (choice.when && !situation.holds(*choice.when)) return std::nullopt;
@@ -18,8 +35,24 @@ std::optional<Event> Generator::draw_event(const Choice& choice, Event::Kind kin
   return event;
 }
 
+// A thing in the right state is rare. A few refusals, which other arguments caused, must not make the search pass it
+// by.
+std::optional<Event> Generator::take_opening(const Situation& situation) {
+  constexpr double share_of_openings_taken = 0.4;
+  constexpr double seldom = 0.25;  // of the successes of the most successful operation
+  for (const Operation* operation : operations_) {
+    if (operation->takes.empty() ||
+        knowledge_.record(stable_hash(operation->name)).succeeded > seldom * most_successes_)
+      continue;
+    if (has_ready_thing(*operation, situation) && dice_.chance(share_of_openings_taken))
+      return draw_event(*operation, Event::Kind::operation, situation);
+  }
+  return std::nullopt;
+}
+
 std::optional<Event> Generator::choose_operation(const Situation& situation, const std::string* link) {
   const bool steers = settings_.techniques.depth || link != nullptr;
+  if (auto event = steers && link == nullptr ? take_opening(situation) : std::nullopt) return event;
   const size_t wanted = !steers ? 1 : made_.empty() && link == nullptr ? 3 : 8;
   std::vector<Event> candidates;
   for (size_t tries = 0; candidates.size() < wanted && tries < 3 * wanted && !operations_.empty(); ++tries) {

@@ -61,6 +61,7 @@ std::vector<std::string> describe_points(const Tally& tally) {
 
 std::vector<std::string> describe_shared_races(const Tally& tally) {
   std::vector<std::string> sentences;
+  sentences.reserve(tally.shared_races.size());
   for (const SharedRace& race : tally.shared_races) {
     sentences.push_back(fmt::format("when {} overlap, old too can give what neither order gives; seen in {}",
                                     fmt::join(race.operations, " and "), count_of(race.count, "story", "stories")));

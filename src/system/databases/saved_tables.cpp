@@ -82,6 +82,7 @@ std::set<size_t> SavedTables::with_referrers(const std::set<size_t>& changed) co
 void SavedTables::rewrite(SqlConnection& connection, const std::set<size_t>& changed,
                           const std::set<size_t>& truncated) {
   std::vector<std::string> names;
+  names.reserve(truncated.size());
   for (const size_t at : truncated) names.push_back(catalogue_.tables[at].own_rows);
   std::string sql =
       names.empty() ? "" : fmt::format("SET LOCAL lock_timeout = '20ms'; TRUNCATE {}; ", fmt::join(names, ", "));

@@ -32,6 +32,7 @@ void Proxy::open_entrances() {
 
 std::vector<Endpoint> Proxy::fronts() const {
   std::vector<Endpoint> endpoints;
+  endpoints.reserve(ports_.size());
   for (const Port& port : ports_) endpoints.push_back({.port = port.number(), .tls = backend_.tls});
   return endpoints;
 }
