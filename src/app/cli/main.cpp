@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -97,6 +98,9 @@ void allow_many_descriptors() {
 }  // namespace ordeal::cli
 
 int main(int count, char** words) {
+  // Left to itself, malloc keeps the room of each huge reply for the thread that read it.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
   using namespace ordeal;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
