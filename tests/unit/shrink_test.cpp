@@ -76,6 +76,21 @@ TEST_F(Shrinking, CountsWithTheOperationThatNeedsLeast) {
               IsJson(to_text(minimum)));
 }
 
+TEST_F(Shrinking, FindsANeighbourThatMeetsTheFaultOnlyOnce) {
+  const Events found = written(R"([{"id": 1, "op": "open"}, {"fault": "slow"},
+    {"op": "deposit", "args": {"account": {"$ref": 1}, "amount": 1}}, {"op": "ping"}, {"op": "ping"}, {"clear": "slow"},
+    {"op": "deposit", "args": {"account": {"$ref": 1}, "amount": 1}}])");
+  // A third call in the fault, as with a breaker, hides the bug from `balance`.
+  const auto verdict_on_names = [&](const Events& events) {
+    const bool is_retold = events.size() == 5 && std::ranges::count(events, "balance", &Event::name) == 2;
+    const bool shows = is_retold || events_to_json(events) == events_to_json(found);
+    return Verdict{.mismatch = shows ? std::optional(Mismatch()) : std::nullopt, .played = events.size()};
+  };
+  Trials trials([&](const std::vector<Events>& all) { return std::vector{verdict_on_names(all.front())}; }, 1);
+  const auto neighbour = find_shorter_neighbour(*plan, trials, {found, verdict_on_names(found)});
+  EXPECT_EQ(neighbour.value().events.size(), 5U);
+}
+
 TEST_F(Shrinking, NeverSlipsToAnotherMismatch) {
   // Without the crash, the balance would differ first.
   stage = FakeStage({"stuck", "rich"});

@@ -81,6 +81,35 @@ TEST(Deciding, AFindingIsShrunkAndItsSecondSightingCostsNoRun) {
   EXPECT_EQ(finding.count, 2U);
 }
 
+std::string after_many_pings(std::string events) {
+  for (int pings = 0; pings < 100; ++pings) events.insert(1, R"({"op": "ping"},)");
+  return events;
+}
+
+TEST(Deciding, ALongStoryIsNotRunAgainIfItsLastEventNeedsLittleOfIt) {
+  Desk desk;
+  size_t longest = 0;
+  desk.runner.script = [&](const RunRequest& request, size_t) {
+    longest = std::max(longest, request.story.events.size());
+    return buggy();
+  };
+  desk.triage.take(desk.see(after_many_pings(big_deposit), buggy()).value());
+  const Finding finding = desk.result().findings.at(0);
+  EXPECT_EQ(finding.original_length, 104U);
+  EXPECT_EQ(finding.length, 2U);
+  EXPECT_LT(longest, 10U);
+}
+
+TEST(Deciding, ALongStoryStillGivesItsFindingIfItsLastEventNeedsMoreThanItRefersTo) {
+  Desk desk;
+  desk.always({{"rich"}});
+  const std::string events = after_many_pings(R"([{"id": 1, "op": "open"},
+    {"op": "deposit", "args": {"account": {"$ref": 1}, "amount": 600}},
+    {"op": "balance", "args": {"account": {"$ref": 1}}}])");
+  desk.triage.take(desk.see(events, {{"rich"}}).value());
+  EXPECT_EQ(desk.result().findings.at(0).length, 3U);
+}
+
 TEST(Deciding, AMismatchThatKeepsComingAndNeverReproducesIsNoPass) {
   Desk desk;
   for (int sighting = 0; sighting < 3; ++sighting) desk.triage.take(desk.see(big_deposit, buggy()).value());

@@ -281,8 +281,12 @@ void retell_after_fault(Gate& gate) {
       if (events[at].is_operation()) retold[focus = at] = *swapped;
     }
     std::vector<bool> keep = slice_around(retold, focus, false);
-    std::fill(keep.begin() + (model - events.begin()), keep.end(), true);
-    candidates.push_back(keep_events(plan, retold, keep));
+    // Once between two faults is shortest. More may be needed, or too many, as where failures open a breaker.
+    for (const bool repeats : {false, true}) {
+      for (auto at = static_cast<size_t>(model - events.begin()); at < events.size(); ++at)
+        keep[at] = repeats || !events[at].is_operation() || at == focus || !events[at + 1].is_operation();
+      candidates.push_back(keep_events(plan, retold, keep));
+    }
   }
   shorten_by_way_of(gate, candidates);
 }

@@ -46,7 +46,8 @@ std::optional<Fate> Casework::make_draft() {
   if (auto duplicate = context_.book.find_duplicate(case_.mismatch(), case_.sighting.story, false)) return duplicate;
   case_.stage = Case::Stage::unsteady;
   if (!means_.shrink_until || context_.book.is_noisy(suspect.signature)) return std::nullopt;
-  const std::optional<Confirmation> first = look_again(context_, from.story, suspect, 2);
+  std::optional<Confirmation> first = look_at_slice(context_, from.story, suspect, 2);
+  if (!first) first = look_again(context_, from.story, suspect, 2);
   if (!first) return std::nullopt;
 
   Shrinker shrinker(context_, *first, context_.always_fresh, *means_.shrink_until);

@@ -104,15 +104,8 @@ Conclusion confirm_and_shrink(Context& context, const Investigation& investigati
   return conclusion;
 }
 
-}  // namespace
-
-Conclusion investigate(Context& context, const Investigation& investigation) {
-  Conclusion conclusion = confirm_and_shrink(context, investigation);
-  if (!investigation.served.empty()) demand_steadiness_of_history(conclusion.confirmation);
-  return conclusion;
-}
-
-std::optional<Confirmation> look_again(Context& context, const Story& story, const Mismatch& mismatch, size_t runs) {
+std::optional<Confirmation> look_at(Context& context, const Story& story, const Mismatch& mismatch, size_t runs,
+                                    bool strict) {
   Confirmation look{.kind = Confirmation::Kind::reproduced, .trace = {.story = story}, .mismatch = mismatch};
   if (!can_shrink(look) || !story.earlier.empty() || !mismatch.outside.empty()) return std::nullopt;
   RunRequest request{.plan = context.plan,
@@ -122,6 +115,7 @@ std::optional<Confirmation> look_again(Context& context, const Story& story, con
                      .is_optional = true,
                      .work = Work::shrink};
   request.options.keep = request.options.learn_from = true;
+  request.options.strict = strict;
   for (size_t done = 0; done < runs; ++done) {
     if (context.runner.is_out_of_time()) return std::nullopt;
     look.trace = context.runner.run(request);
@@ -132,6 +126,29 @@ std::optional<Confirmation> look_again(Context& context, const Story& story, con
   look.mismatch = look.seen().mismatches.front();
   look.also.assign(look.seen().mismatches.begin() + 1, look.seen().mismatches.end());
   return look;
+}
+
+}  // namespace
+
+Conclusion investigate(Context& context, const Investigation& investigation) {
+  Conclusion conclusion = confirm_and_shrink(context, investigation);
+  if (!investigation.served.empty()) demand_steadiness_of_history(conclusion.confirmation);
+  return conclusion;
+}
+
+std::optional<Confirmation> look_again(Context& context, const Story& story, const Mismatch& mismatch, size_t runs) {
+  return look_at(context, story, mismatch, runs, false);
+}
+
+std::optional<Confirmation> look_at_slice(Context& context, const Story& story, Mismatch mismatch, size_t runs) {
+  constexpr size_t shortest_worth_slicing = 64;
+  const Events& events = story.events;
+  if (events.size() < shortest_worth_slicing || mismatch.step != events.size()) return std::nullopt;
+  const Events slice = keep_events(*context.plan, events, slice_around(events, events.size() - 1, false));
+  if (2 * slice.size() > events.size()) return std::nullopt;
+  mismatch.step = slice.size();
+  // What was cut may be what a `when` needs.
+  return look_at(context, story.with_events(slice), mismatch, runs, context.plan->has_conditions);
 }
 
 size_t attempts_for_a_sighting(const Context& context) {
