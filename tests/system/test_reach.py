@@ -249,6 +249,31 @@ def test_a_seed_that_time_did_not_allow_is_no_pass(lab):
     assert "of 2 seeds ran to the end" in " ".join(lab.fuzz("--seeds", "seeds", "--time", "3s", expect=3)["doubts"])
 
 
+def test_a_page_is_made_small_enough_to_have_a_next_one(lab):
+    script = """
+        notes = []
+        def wipe(): notes.clear()
+        def count(): return len(notes)
+        def write():
+            notes.append(len(notes) + 1)
+            return notes[-1]
+        def page(limit=500, word=None, cursor=0):
+            rest = [] if word is not None else notes[cursor - (new and cursor > 0) :]
+            return {"notes": rest[:limit], "next": cursor + limit if len(rest) > limit else None}
+    """
+    args = {
+        "limit": {"type": "integer", "minimum": 1, "maximum": 500, "optional": True},
+        "word": {"type": "string", "optional": True},
+        "cursor": {"from": "cursor", "optional": True},
+    }
+    operations = {
+        "write": {"yields": {"note": ".outcome.value"}},
+        "page": {"args": args, "yields": {"cursor": ".outcome.value.next"}, "weight": 0.01},
+    }
+    lab.plan(script, operations, service=WIPE, state={"count": {"send": "count"}})
+    assert event_names(lab.finds(stories=5, length=20)) == ["write", "write", "page", "page"]
+
+
 def test_the_next_page_is_asked_for(lab):
     script = """
         def wipe(): pass

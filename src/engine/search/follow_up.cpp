@@ -1,5 +1,6 @@
 #include "search/follow_up.hpp"
 
+#include "search/scalars.hpp"
 #include "search/tuning.hpp"
 
 namespace ordeal {
@@ -26,10 +27,58 @@ std::optional<Event> next_page(Draft& draft, const Operation& operation) {
   return std::nullopt;
 }
 
+// It may be given what it has itself yielded, as a list is given the cursor of its last page.
+bool turns_pages(const Operation& operation) {
+  return std::ranges::any_of(things_among(operation), [&](const Schema::Property* thing) {
+    return !thing->required &&
+           std::ranges::count(operation.calls.old_side.yields, kind_of(thing), &Call::Yield::kind) > 0;
+  });
+}
+
+// A story makes few things, so hardly a page has a next one unless it has no filter and room for only one or two.
+std::optional<Event> small_page(Draft& draft, const Operation& maker) {
+  namespace tuned = tuning::follow_ups;
+  const auto has_several = [&](const Call::Yield& yield) { return draft.things_made(yield.kind) > 1; };
+  if (std::ranges::none_of(maker.calls.old_side.yields, has_several) || turns_pages(maker)) return std::nullopt;
+  std::vector<const Operation*> lists;
+  for (const Operation& other : draft.plan.operations) {
+    if (turns_pages(other) && draft.knowledge.points().may_touch_the_same(maker.name, other.name))
+      lists.push_back(&other);
+  }
+  if (lists.empty() || !draft.dice.chance(tuned::share_of_small_pages)) return std::nullopt;
+  const Operation& list = *draft.dice.one_of(lists);
+  std::optional<Event> page = draft.draw_on_things_of(*draft.latest(), list);
+  if (!page) return std::nullopt;
+  page->user = draft.latest()->user;
+  for (const Schema::Property& argument : list.args->properties) {
+    const Schema& schema = argument.schema->resolved();
+    // Nothing says which number is the size, so one that may be a filter is now and then left out.
+    if (schema.kind == Schema::Kind::integer && (argument.required || draft.dice.chance(tuned::share_of_sizes))) {
+      page->args[argument.name] = nearest_number(schema, draft.dice.weighted_value(tuned::page_sizes));
+    } else if (!argument.required) {
+      page->args.erase(argument.name);
+    }
+  }
+  return page;
+}
+
+// Those of the latest event, and of the refusals of that operation right before it.
+std::set<uint64_t> choices_just_refused(const Draft& draft) {
+  const std::vector<EventContext>& contexts = draft.contexts();
+  std::set<uint64_t> refused;
+  for (size_t at = contexts.size(); at-- > 0 && contexts[at].name == contexts.back().name;) {
+    if (draft.situation().experiences()[at].succeeded) break;
+    refused.insert(contexts[at].choices);
+  }
+  return refused;
+}
+
 // It took many events to get the things this far, and it may be only a choice that old has refused.
 std::optional<Event> with_other_choices(Draft& draft, const Operation& operation) {
   const Event& latest = *draft.latest();
+  const std::set<uint64_t> refused = choices_just_refused(draft);
   if (operation.refused || referenced_ids(latest).empty() ||
+      refused.size() >= tuning::follow_ups::most_refused_choices ||
       !draft.dice.chance(tuning::follow_ups::share_of_other_choices))
     return std::nullopt;
   std::optional<Event> best;
@@ -38,7 +87,7 @@ std::optional<Event> with_other_choices(Draft& draft, const Operation& operation
     std::optional<Event> other = draft.draw_on_things_of(latest, operation);
     const uint64_t choices = other ? draft.context_of(*other).choices : draft.contexts().back().choices;
     const double rate = draft.knowledge.record(choices).success_rate();
-    if (choices == draft.contexts().back().choices || rate <= best_rate) continue;
+    if (refused.contains(choices) || rate <= best_rate) continue;
     best = std::move(other);
     best_rate = rate;
   }
@@ -56,9 +105,13 @@ std::optional<Event> choose_follow_up(Draft& draft, double most_successes) {
   const Operation& operation = *draft.plan.find_operation(latest.name);
   const bool seldom_succeeds =
       draft.knowledge.record(around.name).succeeded <= tuning::follow_ups::seldom * most_successes;
-  const std::optional<Event> next = experience->succeeded ? next_page(draft, operation)
-                                    : seldom_succeeds     ? with_other_choices(draft, operation)
-                                                          : std::nullopt;
+  std::optional<Event> next;
+  if (experience->succeeded) {
+    next = next_page(draft, operation);
+    if (!next) next = small_page(draft, operation);
+  } else if (seldom_succeeds) {
+    next = with_other_choices(draft, operation);
+  }
   return next && draft.allows(*next) ? next : std::nullopt;
 }
 

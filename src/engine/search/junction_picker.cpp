@@ -98,9 +98,7 @@ bool JunctionPicker::can_meet(const Operation& one, const Operation& other) cons
   if (other.weight == 0 || other.uses_stream() ||
       (knowledge_.only_reads(one.name) && knowledge_.only_reads(other.name)))
     return false;
-  const PointBook& book = knowledge_.points();
-  return book.points_of(one.name).empty() || book.points_of(other.name).empty() ||
-         book.touch_the_same(one.name, other.name);
+  return knowledge_.points().may_touch_the_same(one.name, other.name);
 }
 
 JunctionPicker::Option JunctionPicker::best_overlap(const Event& first, const Partner& partner) {

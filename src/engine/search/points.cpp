@@ -77,7 +77,8 @@ const std::vector<PointBook::Seen>& PointBook::points_of(const std::string& oper
   return found != points_.end() ? found->second : none;
 }
 
-bool PointBook::touch_the_same(const std::string& one, const std::string& other) const {
+bool PointBook::may_touch_the_same(const std::string& one, const std::string& other) const {
+  if (points_of(one).empty() || points_of(other).empty()) return true;
   return std::ranges::find_first_of(points_of(one), points_of(other), can_clash, &Seen::point, &Seen::point) !=
          points_of(one).end();
 }

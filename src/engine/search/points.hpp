@@ -25,8 +25,9 @@ class PointBook {
 
   void add(const std::string& operation, const std::vector<CallPoint>& points);
   const std::vector<Seen>& points_of(const std::string& operation) const;
-  // Whether one of them writes a table that the other uses, or both call a link that has no tables.
-  bool touch_the_same(const std::string& one, const std::string& other) const;
+  // Whether one of them writes a table that the other uses, or both call a link that has no tables. One whose calls
+  // are not known may touch anything.
+  bool may_touch_the_same(const std::string& one, const std::string& other) const;
 
  private:
   std::map<std::string, std::vector<Seen>> points_;

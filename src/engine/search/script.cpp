@@ -52,6 +52,16 @@ std::set<std::string> Script::themed_arguments_in(const Events& recipe) {
   return names;
 }
 
+void Script::add_any_write() {
+  std::vector<const Events*> recipes;
+  for (const Operation& operation : draft_.plan.operations) {
+    if (operation.weight == 0 || draft_.knowledge.only_reads(operation.name)) continue;
+    if (const Events* recipe = draft_.knowledge.recipes().choose(operation.name, draft_.dice))
+      recipes.push_back(recipe);
+  }
+  if (!recipes.empty()) add_recipe(*draft_.dice.one_of(recipes), Use::prepare);
+}
+
 bool Script::open_with_tour() {
   std::vector<const Events*> recipes;
   std::vector<std::set<std::string>> themed_names;
@@ -74,6 +84,9 @@ bool Script::open_with_tour() {
   }
   while (!recipes.empty() && lines_.size() < draft_.settings.length) {
     const size_t chosen = std::min(draft_.dice.weighted(weights), recipes.size() - 1);
+    // A list shows nothing in an empty world, whatever it is asked.
+    const auto only_reads = [&](const Event& event) { return draft_.knowledge.only_reads(event.name); };
+    if (std::ranges::all_of(*recipes[chosen], only_reads)) add_any_write();
     add_recipe(*recipes[chosen], Use::prepare);
   }
   if (!recipes.empty()) share_of_new_values_ = tuning::themes::share_of_new_values_on_tour;

@@ -36,6 +36,7 @@ class Script {
 
  private:
   void leave_room_for_news();
+  void add_any_write();
   std::set<std::string> themed_arguments_in(const Events& recipe);
   double share_redrawn(const Line& line, const Schema::Property& argument, const Json& value);
 

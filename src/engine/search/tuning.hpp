@@ -76,9 +76,15 @@ namespace follow_ups {
 constexpr double share_of_next_pages = 0.7;
 // A folder inside a folder looks the same where no probe shows the state.
 constexpr double share_if_state_may_have_changed = 0.15;
+// Of the times that a story makes one more thing of a kind.
+constexpr double share_of_small_pages = 0.15;
+constexpr double share_of_sizes = 0.8;
+inline constexpr std::array page_sizes{Weighted{1, 3}, Weighted{2, 1}};
 constexpr double share_of_other_choices = 0.7;
 constexpr double seldom = 0.05;  // of the successes of the most successful operation
-constexpr size_t candidates = 6;
+constexpr size_t candidates = 24;
+// After that it is likelier to be the thing that old objects to.
+constexpr size_t most_refused_choices = 3;
 }  // namespace follow_ups
 
 namespace focus {
