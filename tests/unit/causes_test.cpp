@@ -61,6 +61,27 @@ TEST(Causes, WhatEveryOperationShowsIsNoPartOfAnotherCause) {
             2U);
 }
 
+TEST(Causes, TheFieldsOfAWrongRow) {
+  const char* ids = R"(["<id 1>", "<id 2>"])";
+  // Their stories have the same operations, with other arguments.
+  const auto field = [](const std::string& path, const char* values) {
+    Finding finding = found("add add list", path, values);
+    finding.steps.front().event["args"] = path;
+    return finding;
+  };
+  const auto in_wrong_row = [&](Finding finding) {
+    finding.steps.back().passed.push_back({difference_at("list", ".outcome.body.rows[].id", json(ids))});
+    return finding;
+  };
+  const Finding row = field(".outcome.body.rows[].id", ids);
+  const Finding name = field(".outcome.body.rows[].name", R"(["a", "b"])");
+  const Finding price = field(".outcome.body.rows[].price", "[5, 9]");
+  EXPECT_EQ(count_causes({row, in_wrong_row(name), in_wrong_row(price)}), 1U);
+  EXPECT_EQ(count_causes({in_wrong_row(name), in_wrong_row(price)}), 1U);
+  EXPECT_EQ(count_causes({row, in_wrong_row(name), price}), 2U);
+  EXPECT_EQ(count_causes({row, in_wrong_row(field(".outcome.body.total", "[5, 9]"))}), 2U);
+}
+
 TEST(Causes, TheSameChangeInAnotherOperation) {
   const auto in_two_operations = [](const std::string& path, const char* one, const char* other,
                                     const char* refusal = "no") {

@@ -1,23 +1,39 @@
 #include "triage/backlog.hpp"
 
 #include "changes/change.hpp"
+#include "compare/times.hpp"
 #include "triage/consequence.hpp"
 
 namespace ordeal {
+namespace {
+
+// A second may end between the replies of the two sides.
+bool may_be_tick_of_clock(const Mismatch& mismatch) {
+  if (!mismatch.differs_in_value_only()) return false;
+  const auto old_time = read_time(*mismatch.values.old_side);
+  const auto new_time = read_time(*mismatch.values.new_side);
+  return old_time && new_time && std::abs(new_time->after(old_time->seconds)) <= 1;
+}
+
+}  // namespace
 
 std::optional<Sighting> sighting_in(Trace& trace, const Progress& found_after) {
   const auto* undecided = trace.ended<Undecided>();
   const Mismatched* seen = undecided != nullptr ? &undecided->seen : trace.ended<Mismatched>();
   if (seen == nullptr) return std::nullopt;
   Story story = trace.playable_story();
-  // Triage runs it without them, since each has yet to be shown by a story of its own.
+  std::vector<Mismatch> wrong_ids;
+  std::ranges::copy_if(seen->mismatches, std::back_inserter(wrong_ids), names_other_thing);
   for (const Excuse& excuse : trace.excused) {
+    if (excuse.latest_step == seen->mismatches.front().step && names_other_thing(excuse.mismatch))
+      wrong_ids.push_back(excuse.mismatch);
+    // Triage runs it without them, since each has yet to be shown by a story of its own.
     const Signature& signature = excuse.mismatch.signature;
     if (excuse.kind == Excuse::Kind::provisional &&
         std::ranges::count(seen->mismatches, signature, &Mismatch::signature) == 0)
       story.known.push_back(signature);
   }
-  return Sighting{std::move(story), *seen, found_after, std::move(trace.served)};
+  return Sighting{std::move(story), *seen, found_after, std::move(trace.served), std::move(wrong_ids)};
 }
 
 Backlog::Look Backlog::look_of(const Case& one) {
@@ -71,6 +87,9 @@ Backlog::Rank Backlog::rank_of(const Case& one) const {
   if (one.shortcut) return Rank::same_cause;
   if (has_known_edit(one)) return Rank::same_look;
   const Mismatch& mismatch = one.mismatch();
+  const auto explains_field = [&](const Mismatch& id) { return lies_in_other_thing(mismatch, id); };
+  if (!names_other_thing(mismatch) && std::ranges::any_of(one.sighting.wrong_ids, explains_field))
+    return Rank::same_look;
   const Look look = look_of(one);
   const std::vector<const Finding*> alike = findings_like(mismatch);
   const bool is_unlike_all = alike.empty() && std::ranges::none_of(old_news_, [&](const Look& other) {
@@ -116,9 +135,12 @@ KnownDifferences Backlog::provisional() const {
       KnownDifference& difference =
           known.emplace_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, mismatch, shape));
       // Until it is shrunk, the best guess at its cause is the latest fault. A story with that one alone says more.
-      // But a header, or what becomes of a mutation, is the framework's doing, and would be met again after every
-      // fault.
-      if (!one.draft && !mismatch.is_in_header() && !mismatch.blames_mutation()) {
+      // But some have a likelier cause, and would be met again after every fault: the framework, for a header or a
+      // mutation; the clock; or a finding that makes the same edit.
+      const bool has_likelier_cause = mismatch.is_in_header() || mismatch.blames_mutation() ||
+                                      may_be_tick_of_clock(mismatch) ||
+                                      (&mismatch == &one.mismatch() && has_known_edit(one));
+      if (!one.draft && !has_likelier_cause) {
         difference.fault = latest_fault(one.sighting.story.events);
         difference.needs_several_faults = fault_names(one.sighting.story.events).size() > 1;
       }

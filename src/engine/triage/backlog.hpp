@@ -12,6 +12,7 @@ struct Sighting {
   Mismatched seen;
   Progress found_after;
   std::vector<std::string> served;  // by its processes, if they were reused
+  std::vector<Mismatch> wrong_ids;  // in its last step, those that name another thing, known or not
 };
 
 // Empty if the run has not ended so.

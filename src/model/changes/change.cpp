@@ -88,6 +88,16 @@ std::string name_piece(const std::string& piece) {
 
 double amount_in(const std::optional<Json>& value) { return std::strtod(to_plain_text(*value).c_str(), nullptr); }
 
+bool names_other_thing(const Mismatch& mismatch) {
+  return mismatch.differs_in_value_only() && without_id_numbers(mismatch.values.old_side) == "<id>" &&
+         without_id_numbers(mismatch.values.new_side) == "<id>";
+}
+
+bool lies_in_other_thing(const Mismatch& mismatch, const Mismatch& id) {
+  return names_other_thing(id) &&
+         mismatch.general_path.starts_with(id.general_path.substr(0, id.general_path.rfind('.') + 1));
+}
+
 std::optional<double> gap_of(const Mismatch& mismatch) {
   const auto mine = decimal_in(mismatch.values.old_side);
   const auto theirs = decimal_in(mismatch.values.new_side);

@@ -63,6 +63,11 @@ class Change {
   PerSide<std::string> forms_;
 };
 
+// Each side has an id there that has been seen before, and they are of different things.
+bool names_other_thing(const Mismatch& mismatch);
+// Whether `id` names another thing, and `mismatch` is in the object that holds it. All else in there may then differ.
+bool lies_in_other_thing(const Mismatch& mismatch, const Mismatch& id);
+
 // New's less old's, if both are numbers, or text that is one.
 std::optional<double> gap_of(const Mismatch& mismatch);
 // One of those two.

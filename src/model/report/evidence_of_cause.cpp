@@ -40,6 +40,7 @@ std::string wording_of(const Finding& finding, Role role) {
 const char* describe_evidence(Evidence evidence) {
   constexpr std::array texts{"the same minimal story",
                              "the same change in a longer story",
+                             "another thing is shown in the same place",
                              "the same difference after the same fault",
                              "the same change in another operation",
                              "the same answer to the same kind of mutation",
@@ -74,6 +75,7 @@ Evidence FindingTraits::evidence_with(const FindingTraits& shorter, const std::v
   const bool has_fault = !finding_->faults.empty();
   if (shares_story(shorter, all)) return Evidence::same_story;
   if (shares_place(shorter)) return Evidence::same_place;
+  if (shares_wrong_thing(shorter)) return Evidence::same_wrong_thing;
   if (has_fault && shares_symptom(shorter)) return Evidence::same_fault;
   if (shares_change(shorter)) return Evidence::same_change;
   if (shares_mutation(shorter)) return Evidence::same_mutation;
@@ -145,6 +147,26 @@ bool FindingTraits::shares_place(const FindingTraits& shorter) const {
   // A list that is left out while it is empty is added at first, and longer later.
   const bool is_list_from_nothing = change_.kind() != shorter.change_.kind() && growth_of(other) != 0;
   return is_list_from_nothing ? growth_of(mismatch()) == growth_of(other) : has_like_change(shorter);
+}
+
+// The places, at its last event, of ids which say that its difference is between two different things.
+std::set<std::string> FindingTraits::wrong_ids_around_it() const {
+  std::set<std::string> places;
+  if (story_.empty()) return places;
+  const auto consider = [&](const Mismatch& id) {
+    if (lies_in_other_thing(mismatch(), id)) places.insert(id.general_path);
+  };
+  consider(mismatch());
+  std::ranges::for_each(finding_->also, consider);
+  std::ranges::for_each(finding_->steps.back().passed, consider, &PassedDifference::mismatch);
+  return places;
+}
+
+// A page that shows the wrong row differs in every field. The minimal story of a bug in one field has no wrong row.
+bool FindingTraits::shares_wrong_thing(const FindingTraits& other) const {
+  if (event() != other.event() || operations_ != other.operations_) return false;
+  const std::set<std::string> own = wrong_ids_around_it();
+  return std::ranges::find_first_of(own, other.wrong_ids_around_it()) != own.end();
 }
 
 bool FindingTraits::shares_change(const FindingTraits& other) const {

@@ -14,6 +14,7 @@ namespace ordeal {
 enum class Evidence {
   same_story,
   same_place,
+  same_wrong_thing,
   same_fault,
   same_change,
   same_mutation,
@@ -41,6 +42,7 @@ class FindingTraits {
   const Mismatch& mismatch() const { return finding_->mismatch; }
   std::string event() const { return mismatch().signature.event(); }
   bool shows_too(const Mismatch& other) const;
+  std::set<std::string> wrong_ids_around_it() const;
   bool holds_operations_of(const FindingTraits& other) const;
   bool has_like_change(const FindingTraits& other) const;
   bool has_like_refusal(const FindingTraits& other) const;
@@ -48,6 +50,7 @@ class FindingTraits {
 
   bool shares_story(const FindingTraits& other, const std::vector<FindingTraits>& all) const;
   bool shares_place(const FindingTraits& shorter) const;
+  bool shares_wrong_thing(const FindingTraits& other) const;
   bool shares_symptom(const FindingTraits& other) const;
   bool shares_change(const FindingTraits& other) const;
   bool shares_mutation(const FindingTraits& other) const;
