@@ -84,3 +84,24 @@ def test_a_headline_says_what_new_does(lab):
     )
     lab.plan(script, {"download": {"send": "GET /file"}}, driver="http")
     assert lab.diverges(op("download"))["headline"] == "download: new allows what old refuses (403, now 200)"
+
+
+def test_the_fields_of_a_wrong_row_are_one_cause_and_a_field_beside_it_is_another(lab):
+    script = """
+        import uuid
+        rows = []
+        def wipe(): rows.clear()
+        def add(name, colour):
+            rows.append({"id": str(uuid.uuid4()), "name": name, "colour": colour})
+            return rows[-1]["id"]
+        def latest():
+            has_more = new and [row["name"] for row in rows[:2]] == ["b", "b"]
+            return {"row": rows[0 if new else -1] if rows else None, "more": has_more}
+    """
+    operations = {"add": {"args": {"name": ["a", "b"], "colour": ["red", "blue"]}}, "latest": {}}
+    lab.plan(script, operations, service={"wipe": {"send": "wipe"}}, story={"linger": "0s"})
+    result = lab.fuzz(expect=1, stories=40, length=6, attempts=1)
+    by_id = {finding["id"]: finding["path"].rpartition(".")[2] for finding in result["findings"]}
+    groups = sorted(sorted(by_id[id] for id in group["findings"]) for group in result["groups"])
+    assert groups == [["colour", "id", "name"], ["more"]]
+    assert any("another thing" in (finding.get("grouped_by") or "") for finding in result["findings"])

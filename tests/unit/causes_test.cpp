@@ -70,16 +70,19 @@ TEST(Causes, TheFieldsOfAWrongRow) {
     return finding;
   };
   const auto in_wrong_row = [&](Finding finding) {
-    finding.steps.back().passed.push_back({difference_at("list", ".outcome.body.rows[].id", json(ids))});
+    finding.steps.back().passed.push_back({difference_at("list", ".outcome.body.rows[0].id", json(ids))});
     return finding;
   };
-  const Finding row = field(".outcome.body.rows[].id", ids);
-  const Finding name = field(".outcome.body.rows[].name", R"(["a", "b"])");
-  const Finding price = field(".outcome.body.rows[].price", "[5, 9]");
+  const Finding row = field(".outcome.body.rows[0].id", ids);
+  const Finding name = field(".outcome.body.rows[0].name", R"(["a", "b"])");
+  const Finding price = field(".outcome.body.rows[0].price", "[5, 9]");
   EXPECT_EQ(count_causes({row, in_wrong_row(name), in_wrong_row(price)}), 1U);
   EXPECT_EQ(count_causes({in_wrong_row(name), in_wrong_row(price)}), 1U);
   EXPECT_EQ(count_causes({row, in_wrong_row(name), price}), 2U);
   EXPECT_EQ(count_causes({row, in_wrong_row(field(".outcome.body.total", "[5, 9]"))}), 2U);
+  EXPECT_EQ(count_causes({row, in_wrong_row(field(".outcome.body.rows[1].price", "[5, 9]"))}), 2U);
+  EXPECT_EQ(
+      count_causes({field(".outcome.body.rows[0].owner", ids), beside(price, ".outcome.body.rows[0].owner", ids)}), 2U);
 }
 
 TEST(Causes, TheSameChangeInAnotherOperation) {

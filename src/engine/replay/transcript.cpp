@@ -1,5 +1,6 @@
 #include "replay/transcript.hpp"
 
+#include "changes/change.hpp"
 #include "core/abridge.hpp"
 #include "plan/secrets.hpp"
 
@@ -14,6 +15,8 @@ void Transcript::on_step(const Step& step, const Ruling& ruling) {
     shown.passed.push_back(
         {{.path = mismatch.path, .general_path = mismatch.general_path, .signature = mismatch.signature},
          excuse.describe()});
+    // Values may be large, and grouping needs only these.
+    if (names_other_thing(mismatch)) shown.passed.back().mismatch.values = mismatch.values;
   }
   steps_.push_back(step);
 }

@@ -27,39 +27,26 @@ std::optional<Event> next_page(Draft& draft, const Operation& operation) {
   return std::nullopt;
 }
 
-// It may be given what it has itself yielded, as a list is given the cursor of its last page.
-bool turns_pages(const Operation& operation) {
-  return std::ranges::any_of(things_among(operation), [&](const Schema::Property* thing) {
+// It has a size, and may be given what it has itself yielded, as a list is given the cursor of its last page.
+bool is_paged_list(const Operation& operation) {
+  const auto is_number = [](const Schema::Property& one) {
+    return one.schema->resolved().kind == Schema::Kind::integer;
+  };
+  const auto is_cursor = [&](const Schema::Property* thing) {
     return !thing->required &&
            std::ranges::count(operation.calls.old_side.yields, kind_of(thing), &Call::Yield::kind) > 0;
-  });
+  };
+  return std::ranges::any_of(operation.args->properties, is_number) &&
+         std::ranges::any_of(things_among(operation), is_cursor);
 }
 
-// A story makes few things, so hardly a page has a next one unless it has no filter and room for only one or two.
-std::optional<Event> small_page(Draft& draft, const Operation& maker) {
-  namespace tuned = tuning::follow_ups;
-  const auto has_several = [&](const Call::Yield& yield) { return draft.things_made(yield.kind) > 1; };
-  if (std::ranges::none_of(maker.calls.old_side.yields, has_several) || turns_pages(maker)) return std::nullopt;
-  std::vector<const Operation*> lists;
-  for (const Operation& other : draft.plan.operations) {
-    if (turns_pages(other) && draft.knowledge.points().may_touch_the_same(maker.name, other.name))
-      lists.push_back(&other);
-  }
-  if (lists.empty() || !draft.dice.chance(tuned::share_of_small_pages)) return std::nullopt;
-  const Operation& list = *draft.dice.one_of(lists);
-  std::optional<Event> page = draft.draw_on_things_of(*draft.latest(), list);
-  if (!page) return std::nullopt;
-  page->user = draft.latest()->user;
-  for (const Schema::Property& argument : list.args->properties) {
-    const Schema& schema = argument.schema->resolved();
-    // Nothing says which number is the size, so one that may be a filter is now and then left out.
-    if (schema.kind == Schema::Kind::integer && (argument.required || draft.dice.chance(tuned::share_of_sizes))) {
-      page->args[argument.name] = nearest_number(schema, draft.dice.weighted_value(tuned::page_sizes));
-    } else if (!argument.required) {
-      page->args.erase(argument.name);
-    }
-  }
-  return page;
+// Null unless the latest event is an operation that was sent by a user in the ordinary way, and has been answered.
+const Experience* plain_experience(const Draft& draft) {
+  const Experience* experience = draft.is_after(Event::Kind::operation) ? draft.latest_experience() : nullptr;
+  if (experience == nullptr || experience->skipped || !draft.settings.techniques.depth) return nullptr;
+  const EventContext& around = draft.contexts().back();
+  const bool is_plain = !draft.latest()->mutation && draft.latest()->user && around.junction == 0 && around.faults == 0;
+  return is_plain ? experience : nullptr;
 }
 
 // Those of the latest event, and of the refusals of that operation right before it.
@@ -97,22 +84,45 @@ std::optional<Event> with_other_choices(Draft& draft, const Operation& operation
 }  // namespace
 
 std::optional<Event> choose_follow_up(Draft& draft, double most_successes) {
-  const Experience* experience = draft.is_after(Event::Kind::operation) ? draft.latest_experience() : nullptr;
-  if (experience == nullptr || experience->skipped || !draft.settings.techniques.depth) return std::nullopt;
-  const Event& latest = *draft.latest();
-  const EventContext& around = draft.contexts().back();
-  if (latest.mutation || !latest.user || around.junction != 0 || around.faults != 0) return std::nullopt;
-  const Operation& operation = *draft.plan.find_operation(latest.name);
+  const Experience* experience = plain_experience(draft);
+  if (experience == nullptr) return std::nullopt;
+  const Operation& operation = *draft.plan.find_operation(draft.latest()->name);
   const bool seldom_succeeds =
-      draft.knowledge.record(around.name).succeeded <= tuning::follow_ups::seldom * most_successes;
-  std::optional<Event> next;
-  if (experience->succeeded) {
-    next = next_page(draft, operation);
-    if (!next) next = small_page(draft, operation);
-  } else if (seldom_succeeds) {
-    next = with_other_choices(draft, operation);
-  }
+      draft.knowledge.record(draft.contexts().back().name).succeeded <= tuning::follow_ups::seldom * most_successes;
+  const std::optional<Event> next = experience->succeeded ? next_page(draft, operation)
+                                    : seldom_succeeds     ? with_other_choices(draft, operation)
+                                                          : std::nullopt;
   return next && draft.allows(*next) ? next : std::nullopt;
+}
+
+std::optional<Event> choose_small_page(Draft& draft) {
+  namespace tuned = tuning::follow_ups;
+  const Experience* experience = plain_experience(draft);
+  if (experience == nullptr || !experience->succeeded) return std::nullopt;
+  const Operation& maker = *draft.plan.find_operation(draft.latest()->name);
+  const auto has_several = [&](const Call::Yield& yield) { return draft.things_made(yield.kind) > 1; };
+  if (std::ranges::none_of(maker.calls.old_side.yields, has_several) || is_paged_list(maker)) return std::nullopt;
+  std::vector<const Operation*> lists;
+  for (const Operation& other : draft.plan.operations) {
+    if (other.weight > 0 && !other.refused && is_paged_list(other) &&
+        draft.knowledge.points().may_touch_the_same(maker.name, other.name))
+      lists.push_back(&other);
+  }
+  if (lists.empty() || !draft.dice.chance(tuned::share_of_small_pages)) return std::nullopt;
+  const Operation& list = *draft.dice.one_of(lists);
+  std::optional<Event> page = draft.draw_on_things_of(*draft.latest(), list);
+  if (!page) return std::nullopt;
+  page->user = draft.latest()->user;
+  for (const Schema::Property& argument : list.args->properties) {
+    const Schema& schema = argument.schema->resolved();
+    // Nothing says which number is the size, so one that may be a filter is now and then left out.
+    if (schema.kind == Schema::Kind::integer && (argument.required || draft.dice.chance(tuned::share_of_sizes))) {
+      page->args[argument.name] = nearest_number(schema, draft.dice.weighted_value(tuned::page_sizes));
+    } else if (!argument.required) {
+      page->args.erase(argument.name);
+    }
+  }
+  return page;
 }
 
 }  // namespace ordeal

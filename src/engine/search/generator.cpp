@@ -97,6 +97,7 @@ std::optional<Event> Generator::choose() {
     if (auto event = purpose_.repeater->next()) return event;
     if (auto event = follow_script()) return event;
   }
+  if (auto event = choose_small_page(draft_)) return event;
   std::optional<Event> event = faults == 0 ? while_calm() : course_.go_on();
   return event ? event : course_.heal();
 }

@@ -12,7 +12,8 @@ bool may_be_tick_of_clock(const Mismatch& mismatch) {
   if (!mismatch.differs_in_value_only()) return false;
   const auto old_time = read_time(*mismatch.values.old_side);
   const auto new_time = read_time(*mismatch.values.new_side);
-  return old_time && new_time && std::abs(new_time->after(old_time->seconds)) <= 1;
+  return old_time && new_time && old_time->format == new_time->format &&
+         std::abs(new_time->after(old_time->seconds)) <= 1;
 }
 
 }  // namespace

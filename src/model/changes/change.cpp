@@ -89,13 +89,15 @@ std::string name_piece(const std::string& piece) {
 double amount_in(const std::optional<Json>& value) { return std::strtod(to_plain_text(*value).c_str(), nullptr); }
 
 bool names_other_thing(const Mismatch& mismatch) {
+  // Under any other name it is a reference, which may be wrong in an object that is right.
+  const auto* key = mismatch.path.empty() ? nullptr : std::get_if<std::string>(&mismatch.path.back());
+  if (key == nullptr || std::ranges::count(std::array{"id", "_id", "uuid"}, to_lower(*key)) == 0) return false;
   return mismatch.differs_in_value_only() && without_id_numbers(mismatch.values.old_side) == "<id>" &&
          without_id_numbers(mismatch.values.new_side) == "<id>";
 }
 
 bool lies_in_other_thing(const Mismatch& mismatch, const Mismatch& id) {
-  return names_other_thing(id) &&
-         mismatch.general_path.starts_with(id.general_path.substr(0, id.general_path.rfind('.') + 1));
+  return names_other_thing(id) && starts_with(mismatch.path, Path(id.path.begin(), id.path.end() - 1));
 }
 
 std::optional<double> gap_of(const Mismatch& mismatch) {

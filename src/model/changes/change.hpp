@@ -63,7 +63,7 @@ class Change {
   PerSide<std::string> forms_;
 };
 
-// Each side has an id there that has been seen before, and they are of different things.
+// It is in an object's own id, and each side has one there that has been seen before.
 bool names_other_thing(const Mismatch& mismatch);
 // Whether `id` names another thing, and `mismatch` is in the object that holds it. All else in there may then differ.
 bool lies_in_other_thing(const Mismatch& mismatch, const Mismatch& id);
