@@ -70,6 +70,33 @@ TEST_F(Backlogs, WhatLooksLikeANewCauseGoesFirst) {
   EXPECT_EQ(desk.result().findings.at(1).mismatch.signature.event(), "greet");
 }
 
+TEST(Ranking, WhatAKnownCauseMayExplainIsNotUrgent) {
+  const auto text_at = [](const std::string& path, const char* mine = "a", const char* theirs = "b") {
+    return mismatch_from_json({{"path", path},
+                               {"general_path", path},
+                               {"old", mine},
+                               {"new", theirs},
+                               {"signature", Signature("pay", path, {"string", "string"}).text()}});
+  };
+  const Mismatch key = text_at(".effects.bank[0].key", "k1", "other");
+  Ledger ledger{{}};
+  ledger.enter(key, Confirmed{{.id = "1", .mismatch = key, .faults = {"slow"}}});
+  const auto is_urgent = [&](const std::vector<Mismatch>& step) {
+    Trace trace{.end = Mismatched{step}};
+    Backlog backlog(ledger);
+    backlog.add({.sighting = sighting_in(trace, {}).value()});
+    return backlog.count_urgent() == 1;
+  };
+  const Mismatch receipt = text_at(".outcome.body.receipt");
+  EXPECT_TRUE(is_urgent({receipt}));
+  EXPECT_FALSE(is_urgent({receipt, key}));
+  EXPECT_TRUE(is_urgent({receipt, text_at(".effects.bank[0].note")}));
+
+  const Mismatch id = text_at(".outcome.body.id", "<id 1>", "<id 2>");
+  EXPECT_FALSE(is_urgent({receipt, id}));
+  EXPECT_TRUE(is_urgent({id, receipt}));
+}
+
 TEST_F(Backlogs, TriageWaitsUntilTheSearchHasHadAsMuchTime) {
   see(big_deposit);
   see(odd_name);

@@ -22,19 +22,22 @@ std::optional<Sighting> sighting_in(Trace& trace, const Progress& found_after) {
   const auto* undecided = trace.ended<Undecided>();
   const Mismatched* seen = undecided != nullptr ? &undecided->seen : trace.ended<Mismatched>();
   if (seen == nullptr) return std::nullopt;
-  Story story = trace.playable_story();
-  std::vector<Mismatch> wrong_ids;
-  std::ranges::copy_if(seen->mismatches, std::back_inserter(wrong_ids), names_other_thing);
+  Sighting sighting{trace.playable_story(), *seen, found_after, std::move(trace.served)};
+  const auto note = [&](const Mismatch& mismatch, size_t step) {
+    if (step == seen->mismatches.front().step && names_other_thing(mismatch)) sighting.wrong_ids.push_back(mismatch);
+    if (mismatch.differs_in_value_only() && mismatch.observed_in() == Contract::effects)
+      sighting.changed_calls.insert(mismatch.general_path);
+  };
+  for (const Mismatch& mismatch : seen->mismatches) note(mismatch, mismatch.step);
   for (const Excuse& excuse : trace.excused) {
-    if (excuse.latest_step == seen->mismatches.front().step && names_other_thing(excuse.mismatch))
-      wrong_ids.push_back(excuse.mismatch);
+    note(excuse.mismatch, excuse.latest_step);
     // Triage runs it without them, since each has yet to be shown by a story of its own.
     const Signature& signature = excuse.mismatch.signature;
     if (excuse.kind == Excuse::Kind::provisional &&
         std::ranges::count(seen->mismatches, signature, &Mismatch::signature) == 0)
-      story.known.push_back(signature);
+      sighting.story.known.push_back(signature);
   }
-  return Sighting{std::move(story), *seen, found_after, std::move(trace.served), std::move(wrong_ids)};
+  return sighting;
 }
 
 Backlog::Look Backlog::look_of(const Case& one) {
@@ -82,11 +85,23 @@ bool Backlog::has_known_edit(const Case& one) const {
   return one.has_known_edit;
 }
 
+// A call that new makes otherwise under a fault is answered otherwise, and the service passes that answer on.
+bool Backlog::may_answer_known_call(const Case& one) const {
+  const Mismatch& mismatch = one.mismatch();
+  if (!mismatch.differs_in_value_only() || !mismatch.values.old_side->is_string() ||
+      mismatch.observed_in() == Contract::effects)
+    return false;
+  const auto is_changed = [&](const Mismatch& call) { return one.sighting.changed_calls.contains(call.general_path); };
+  return std::ranges::any_of(ledger_.findings(), [&](const Finding& finding) {
+    return !finding.faults.empty() && (is_changed(finding.mismatch) || std::ranges::any_of(finding.also, is_changed));
+  });
+}
+
 Backlog::Rank Backlog::rank_of(const Case& one) const {
   if (one.turns_used_up > 0) return Rank::has_had_turn;
   if (one.stage == Case::Stage::drafted) return one.has_known_cause ? Rank::same_cause : Rank::new_cause;
   if (one.shortcut) return Rank::same_cause;
-  if (has_known_edit(one)) return Rank::same_look;
+  if (has_known_edit(one) || may_answer_known_call(one)) return Rank::same_look;
   const Mismatch& mismatch = one.mismatch();
   const auto explains_field = [&](const Mismatch& id) { return lies_in_other_thing(mismatch, id); };
   if (!names_other_thing(mismatch) && std::ranges::any_of(one.sighting.wrong_ids, explains_field))

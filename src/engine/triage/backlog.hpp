@@ -11,8 +11,9 @@ struct Sighting {
   Story story;
   Mismatched seen;
   Progress found_after;
-  std::vector<std::string> served;  // by its processes, if they were reused
-  std::vector<Mismatch> wrong_ids;  // in its last step, those that name another thing, known or not
+  std::vector<std::string> served;      // by its processes, if they were reused
+  std::vector<Mismatch> wrong_ids;      // in its last step, those that name another thing, known or not
+  std::set<std::string> changed_calls;  // the general paths of the values that have differed in its side effects
 };
 
 // Empty if the run has not ended so.
@@ -93,6 +94,7 @@ class Backlog {
   using Look = std::tuple<Signature, LengthChange, std::string>;
   static Look look_of(const Case& one);
   bool has_known_edit(const Case& one) const;
+  bool may_answer_known_call(const Case& one) const;
   Rank rank_of(const Case& one) const;
   std::vector<const Finding*> findings_like(const Mismatch& mismatch) const;
   std::list<Case>::const_iterator first() const;
