@@ -70,14 +70,32 @@ TEST_F(Backlogs, WhatLooksLikeANewCauseGoesFirst) {
   EXPECT_EQ(desk.result().findings.at(1).mismatch.signature.event(), "greet");
 }
 
-TEST(Ranking, WhatAKnownCauseMayExplainIsNotUrgent) {
-  const auto text_at = [](const std::string& path, const char* mine = "a", const char* theirs = "b") {
-    return mismatch_from_json({{"path", path},
-                               {"general_path", path},
-                               {"old", mine},
-                               {"new", theirs},
-                               {"signature", Signature("pay", path, {"string", "string"}).text()}});
+Mismatch text_at(const std::string& path, const char* mine = "a", const char* theirs = "b") {
+  return mismatch_from_json({{"path", path},
+                             {"general_path", path},
+                             {"old", mine},
+                             {"new", theirs},
+                             {"signature", Signature("pay", path, {"string", "string"}).text()}});
+}
+
+TEST(Waiting, ATickOrAKnownEditIsPassedAfterAnyFaultButOtherValuesAreNot) {
+  const Mismatch found = text_at(".state.users.mail", "a@example.com", "a@Example.com");
+  Ledger ledger{{}};
+  ledger.enter(found, Confirmed{{.id = "1", .mismatch = found}});
+  const auto is_passed = [&](const char* mine, const char* waiting, const char* later) {
+    Backlog backlog(ledger);
+    backlog.add({.sighting = {.seen = {{text_at(".outcome.body.it", mine, waiting)}}}});
+    const Story with_fault{.events = {Event::fault("slow"), Event::operation("pay")}};
+    return find_known(backlog.provisional(), {with_fault}, text_at(".outcome.body.it", mine, later)).has_value();
   };
+  EXPECT_TRUE(is_passed("b@example.com", "b@Example.com", "b@Example.com"));
+  EXPECT_FALSE(is_passed("b@example.com", "b@Example.com", "c@example.org"));
+  EXPECT_TRUE(is_passed("2024-05-01T10:00:01Z", "2024-05-01T10:00:02Z", "2024-05-01T10:00:00Z"));
+  EXPECT_FALSE(is_passed("2024-05-01T10:00:01Z", "2024-05-01T10:00:02Z", "2024-05-01T11:00:01Z"));
+  EXPECT_FALSE(is_passed("paid", "void", "void"));
+}
+
+TEST(Waiting, WhatAKnownCauseMayExplainIsNotUrgent) {
   const Mismatch key = text_at(".effects.bank[0].key", "k1", "other");
   Ledger ledger{{}};
   ledger.enter(key, Confirmed{{.id = "1", .mismatch = key, .faults = {"slow"}}});

@@ -50,6 +50,7 @@ bool KnownDifference::covers(const Mismatch& mismatch, const StorySoFar& so_far)
   if (!name.is_named_like(mismatch) || (name.signature != mismatch.signature && is_recorded_in(so_far.story, mismatch)))
     return false;
   if (has_overlap(shape) && !has_overlap(so_far.story.events)) return false;
+  if (only_if && !only_if(mismatch)) return false;
   if (needs_several_faults && fault_names(so_far.story.events).size() < 2) return false;
   // An acceptance never comes to cover more than it did when it was written.
   const auto holds = kind == Excuse::Kind::accepted_finding ? holds_in_order : holds_all;

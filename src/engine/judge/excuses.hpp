@@ -49,6 +49,7 @@ struct KnownDifference {
 
   std::optional<std::string> fault;  // the latest that the story must have started
   bool needs_several_faults = false;
+  std::function<bool(const Mismatch&)> only_if;  // if set, it asks something of the values
 
   // What is like `mismatch`, in stories of that shape.
   static KnownDifference like(Excuse::Kind kind, std::string id, const Mismatch& mismatch, Events shape);

@@ -151,12 +151,9 @@ KnownDifferences Backlog::provisional() const {
       KnownDifference& difference =
           known.emplace_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, mismatch, shape));
       // Until it is shrunk, the best guess at its cause is the latest fault. A story with that one alone says more.
-      // But some have a likelier cause, and would be met again after every fault: the framework, for a header or a
-      // mutation; the clock; or a finding that makes the same edit.
-      const bool has_likelier_cause = mismatch.is_in_header() || mismatch.blames_mutation() ||
-                                      may_be_tick_of_clock(mismatch) ||
-                                      (&mismatch == &one.mismatch() && has_known_edit(one));
-      if (!one.draft && !has_likelier_cause) {
+      // But a header, or what becomes of a mutation, is the framework's doing, and would be met again after every
+      // fault.
+      if (!one.draft && !mismatch.is_in_header() && !mismatch.blames_mutation()) {
         difference.fault = latest_fault(one.sighting.story.events);
         difference.needs_several_faults = fault_names(one.sighting.story.events).size() > 1;
       }
@@ -164,6 +161,13 @@ KnownDifferences Backlog::provisional() const {
       for (const Events& road : one.other_roads)
         known.push_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, mismatch, road));
     }
+    // Nor is a fault to blame for the clock, or for an edit that a finding makes. Other values there may be news.
+    const bool is_tick = may_be_tick_of_clock(one.mismatch());
+    if (one.draft || !(is_tick || has_known_edit(one))) continue;
+    known.emplace_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, one.mismatch(), {})).only_if =
+        [is_tick, edit = Change(one.mismatch())](const Mismatch& other) {
+          return is_tick ? may_be_tick_of_clock(other) : edit.covers(other);
+        };
   }
   return known;
 }
