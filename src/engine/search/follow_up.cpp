@@ -53,8 +53,8 @@ const Experience* plain_experience(const Draft& draft) {
 std::set<uint64_t> choices_just_refused(const Draft& draft) {
   const std::vector<EventContext>& contexts = draft.contexts();
   std::set<uint64_t> refused;
-  for (size_t at = contexts.size(); at-- > 0 && contexts[at].name == contexts.back().name;) {
-    if (draft.situation().experiences()[at].succeeded) break;
+  for (size_t at = contexts.size(); at-- > 0;) {
+    if (contexts[at].name != contexts.back().name || draft.situation().experiences()[at].succeeded) break;
     refused.insert(contexts[at].choices);
   }
   return refused;
