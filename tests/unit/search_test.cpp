@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "fakes.hpp"
+#include "search/follow_up.hpp"
 #include "search/scalars.hpp"
 
 namespace ordeal::test {
@@ -17,6 +18,31 @@ std::vector<Trace> search_bank(const Plan& plan, uint64_t first_seed, size_t sto
   }
   return traces;
 }
+
+// It opens accounts, and refuses all else.
+class RefusingOld : public Situation {
+ public:
+  void answer(Draft& draft, const Event& event) {
+    const bool opens = event.name == "open";
+    const Json& id = draft.write(event).id;
+    if (opens) offers_.push_back({.kind = "account", .id = id});
+    experiences_.push_back({.succeeded = opens});
+    draft.catch_up(*this);
+  }
+
+  const ActiveFaults& active_faults() const override { return faults_; }
+  const std::vector<Offer>& offers() const override { return offers_; }
+  const std::vector<Experience>& experiences() const override { return experiences_; }
+  bool has_ended() const override { return false; }
+  bool holds(const Query& /*condition*/) const override { return true; }
+  std::vector<Json> picks(const Query& /*query*/) const override { return {}; }
+  bool holds_of(const Offer& /*offer*/, const Query& /*condition*/) const override { return true; }
+
+ private:
+  ActiveFaults faults_;
+  std::vector<Offer> offers_;
+  std::vector<Experience> experiences_;
+};
 
 // Each value comes with whether the schema takes it.
 std::vector<std::pair<Json, bool>> draw_values(const std::string& schema) {
@@ -117,6 +143,52 @@ TEST(GeneratedStories, UseEverythingButWhatIsTurnedOff) {
   EXPECT_THAT(names_in(*bank_plan(), {}), ElementsAre("balance", "crash", "deposit", "greet", "open", "ping", "slow"));
   EXPECT_THAT(names_in(*bank_plan(R"({"operations": {"open": {"weight": 0}}})"), {.faults = false}),
               ElementsAre("greet", "ping"));
+}
+
+TEST(Tours, WriteSomethingBeforeTheyRead) {
+  const auto plan = bank_plan(R"({"faults": null, "state": {"total": {"send": "total"}}})");
+  Knowledge knowledge;
+  for (const Trace& trace : search_bank(*plan, 1, 20, {}))
+    knowledge.learn(trace.story.events, trace.contexts, trace.experiences, false);
+  knowledge.study_constraints({"CHECK (name <> 'platinum')"});
+  size_t greetings = 0;
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
+    Draft draft(*plan, {}, knowledge, seed);
+    draft.arguments.choose_themes(true);
+    Script script(draft);
+    if (!script.open_with_tour()) continue;
+    const RefusingOld old;
+    draft.catch_up(old);
+    for (std::string before; script.size() > 0;) {
+      const Event event = script.take().event;
+      script.name(event.id);
+      if (event.name == "greet") {
+        EXPECT_EQ(before, "deposit");
+        ++greetings;
+      }
+      before = event.name;
+    }
+  }
+  EXPECT_GT(greetings, 0U);
+}
+
+TEST(FollowUps, TryThreeDifferentChoicesAtMost) {
+  const auto plan = bank_plan(R"({"operations": {"balance": {"args": {"in": {"enum": ["a", "b", "c", "d", "e"]}}}}})");
+  const Knowledge knowledge;
+  size_t most = 0;
+  for (uint64_t seed = 1; seed <= 50; ++seed) {
+    Draft draft(*plan, {}, knowledge, seed);
+    RefusingOld old;
+    draft.catch_up(old);
+    old.answer(draft, draft.draw(*plan->find_operation("open")).value());
+    std::set<std::string> tried;
+    for (auto event = draft.draw(*plan->find_operation("balance")); event; event = choose_follow_up(draft, 100)) {
+      ASSERT_TRUE(tried.insert(to_text(event->args["in"])).second);
+      old.answer(draft, *event);
+    }
+    most = std::max(most, tried.size());
+  }
+  EXPECT_EQ(most, 3U);
 }
 
 TEST(GeneratedStories, FollowWhenPickAndUntil) {

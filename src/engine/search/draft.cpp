@@ -121,6 +121,15 @@ bool Draft::allows(const Event& event) const {
   return allowed;
 }
 
+std::vector<const Events*> Draft::draw_recipes_of_writes() {
+  std::vector<const Events*> recipes;
+  for (const Operation& operation : plan.operations) {
+    if (operation.weight == 0 || knowledge.only_reads(operation.name)) continue;
+    if (const Events* recipe = knowledge.recipes().choose(operation.name, dice)) recipes.push_back(recipe);
+  }
+  return recipes;
+}
+
 EventContext Draft::context_of(const Event& operation) const {
   return histories_.context_of(*plan.find_operation(operation.name), operation);
 }

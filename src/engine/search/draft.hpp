@@ -25,6 +25,8 @@ class Draft {
   std::optional<Event> draw_on_things_of(const Event& model, const Operation& operation);
   std::optional<Event> draw_wait();
   bool allows(const Event& event) const;
+  // One for each operation that is known to change something.
+  std::vector<const Events*> draw_recipes_of_writes();
 
   EventContext context_of(const Event& operation) const;
   double chance_to_succeed(const EventContext& around) const;
@@ -81,5 +83,8 @@ class Draft {
 // The arguments of an operation that take a thing, and the kind that one of them takes.
 std::vector<const Schema::Property*> things_among(const Operation& operation);
 inline const std::string& kind_of(const Schema::Property* thing) { return thing->schema->resolved().name; }
+inline bool yields_kind(const Operation& operation, const std::string& kind) {
+  return std::ranges::count(operation.calls.old_side.yields, kind, &Call::Yield::kind) > 0;
+}
 
 }  // namespace ordeal

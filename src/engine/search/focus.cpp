@@ -13,10 +13,6 @@ struct FocusGoal {
   const Landmarks::Landmark* landmark = nullptr;
 };
 
-bool yields_kind(const Operation& operation, const std::string& kind) {
-  return std::ranges::count(operation.calls.old_side.yields, kind, &Call::Yield::kind) > 0;
-}
-
 uint64_t key_of_focus(uint64_t goal) { return mix(goal, stable_hash("focus")); }
 
 double rarity_of(const Operation& operation, const Knowledge& knowledge) {

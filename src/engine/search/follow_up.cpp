@@ -33,8 +33,7 @@ bool is_paged_list(const Operation& operation) {
     return one.schema->resolved().kind == Schema::Kind::integer;
   };
   const auto is_cursor = [&](const Schema::Property* thing) {
-    return !thing->required &&
-           std::ranges::count(operation.calls.old_side.yields, kind_of(thing), &Call::Yield::kind) > 0;
+    return !thing->required && yields_kind(operation, kind_of(thing));
   };
   return std::ranges::any_of(operation.args->properties, is_number) &&
          std::ranges::any_of(things_among(operation), is_cursor);
@@ -101,14 +100,16 @@ std::optional<Event> choose_small_page(Draft& draft) {
   if (experience == nullptr || !experience->succeeded) return std::nullopt;
   const Operation& maker = *draft.plan.find_operation(draft.latest()->name);
   const auto has_several = [&](const Call::Yield& yield) { return draft.things_made(yield.kind) > 1; };
-  if (std::ranges::none_of(maker.calls.old_side.yields, has_several) || is_paged_list(maker)) return std::nullopt;
+  if (std::ranges::none_of(maker.calls.old_side.yields, has_several) ||
+      !draft.dice.chance(tuned::share_of_small_pages) || is_paged_list(maker))
+    return std::nullopt;
   std::vector<const Operation*> lists;
   for (const Operation& other : draft.plan.operations) {
     if (other.weight > 0 && !other.refused && is_paged_list(other) &&
         draft.knowledge.points().may_touch_the_same(maker.name, other.name))
       lists.push_back(&other);
   }
-  if (lists.empty() || !draft.dice.chance(tuned::share_of_small_pages)) return std::nullopt;
+  if (lists.empty()) return std::nullopt;
   const Operation& list = *draft.dice.one_of(lists);
   std::optional<Event> page = draft.draw_on_things_of(*draft.latest(), list);
   if (!page) return std::nullopt;

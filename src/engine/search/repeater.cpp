@@ -21,14 +21,10 @@ bool is_plain_restart(const Fault& fault) {
 std::optional<Repeater> Repeater::begin(Draft& draft, Script& script) {
   namespace tuned = tuning::repeats;
   const auto turns_of = [&](const std::string& name) { return draft.knowledge.record(key_of_repeats(name)).tried; };
-  std::vector<const Events*> recipes;
+  const std::vector<const Events*> recipes = draft.draw_recipes_of_writes();
   std::vector<double> weights;
-  for (const Operation& operation : draft.plan.operations) {
-    const Events* recipe = operation.weight > 0 && !draft.knowledge.only_reads(operation.name)
-                               ? draft.knowledge.recipes().choose(operation.name, draft.dice)
-                               : nullptr;
-    if (recipe == nullptr) continue;
-    recipes.push_back(recipe);
+  for (const Events* recipe : recipes) {
+    const Operation& operation = *draft.plan.find_operation(recipe->back().name);
     // All get their first turn before any gets its second. Chance is least likely to repeat what lies deep.
     weights.push_back(operation.weight * static_cast<double>(recipe->size()) *
                       std::pow(1 + turns_of(operation.name), -4));

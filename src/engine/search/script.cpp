@@ -53,12 +53,7 @@ std::set<std::string> Script::themed_arguments_in(const Events& recipe) {
 }
 
 void Script::add_any_write() {
-  std::vector<const Events*> recipes;
-  for (const Operation& operation : draft_.plan.operations) {
-    if (operation.weight == 0 || draft_.knowledge.only_reads(operation.name)) continue;
-    if (const Events* recipe = draft_.knowledge.recipes().choose(operation.name, draft_.dice))
-      recipes.push_back(recipe);
-  }
+  const std::vector<const Events*> recipes = draft_.draw_recipes_of_writes();
   if (!recipes.empty()) add_recipe(*draft_.dice.one_of(recipes), Use::prepare);
 }
 

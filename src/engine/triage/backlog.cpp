@@ -16,6 +16,16 @@ bool may_be_tick_of_clock(const Mismatch& mismatch) {
          std::abs(new_time->after(old_time->seconds)) <= 1;
 }
 
+bool is_of_text(const Mismatch& mismatch) {
+  return mismatch.differs_in_value_only() && mismatch.values.old_side->is_string();
+}
+
+// Where new shows the wrong row, every field of it differs, and the case of its id comes first.
+bool is_field_of_other_thing(const Case& one) {
+  const auto explains_field = [&](const Mismatch& id) { return lies_in_other_thing(one.mismatch(), id); };
+  return !names_other_thing(one.mismatch()) && std::ranges::any_of(one.sighting.wrong_ids, explains_field);
+}
+
 }  // namespace
 
 std::optional<Sighting> sighting_in(Trace& trace, const Progress& found_after) {
@@ -75,9 +85,6 @@ std::vector<const Finding*> Backlog::findings_like(const Mismatch& mismatch) con
 
 // A text that is spelt otherwise shows in replies, in tables and in mails, each time with another signature.
 bool Backlog::has_known_edit(const Case& one) const {
-  const auto is_of_text = [](const Mismatch& mismatch) {
-    return mismatch.differs_in_value_only() && mismatch.values.old_side->is_string();
-  };
   for (; one.findings_compared < ledger_.findings().size() && !one.has_known_edit; ++one.findings_compared) {
     const Mismatch& known = ledger_.findings()[one.findings_compared].mismatch;
     one.has_known_edit = is_of_text(known) && is_of_text(one.mismatch()) && Change(known).covers(one.mismatch());
@@ -87,25 +94,24 @@ bool Backlog::has_known_edit(const Case& one) const {
 
 // A call that new makes otherwise under a fault is answered otherwise, and the service passes that answer on.
 bool Backlog::may_answer_known_call(const Case& one) const {
-  const Mismatch& mismatch = one.mismatch();
-  if (!mismatch.differs_in_value_only() || !mismatch.values.old_side->is_string() ||
-      mismatch.observed_in() == Contract::effects)
-    return false;
+  if (!is_of_text(one.mismatch()) || one.mismatch().observed_in() == Contract::effects) return false;
   const auto is_changed = [&](const Mismatch& call) { return one.sighting.changed_calls.contains(call.general_path); };
   return std::ranges::any_of(ledger_.findings(), [&](const Finding& finding) {
     return !finding.faults.empty() && (is_changed(finding.mismatch) || std::ranges::any_of(finding.also, is_changed));
   });
 }
 
+// It then waits behind what looks new. Only shrinking can tell, so it still gets its turn.
+bool Backlog::may_have_known_cause(const Case& one) const {
+  return has_known_edit(one) || may_answer_known_call(one) || is_field_of_other_thing(one);
+}
+
 Backlog::Rank Backlog::rank_of(const Case& one) const {
   if (one.turns_used_up > 0) return Rank::has_had_turn;
   if (one.stage == Case::Stage::drafted) return one.has_known_cause ? Rank::same_cause : Rank::new_cause;
   if (one.shortcut) return Rank::same_cause;
-  if (has_known_edit(one) || may_answer_known_call(one)) return Rank::same_look;
+  if (may_have_known_cause(one)) return Rank::same_look;
   const Mismatch& mismatch = one.mismatch();
-  const auto explains_field = [&](const Mismatch& id) { return lies_in_other_thing(mismatch, id); };
-  if (!names_other_thing(mismatch) && std::ranges::any_of(one.sighting.wrong_ids, explains_field))
-    return Rank::same_look;
   const Look look = look_of(one);
   const std::vector<const Finding*> alike = findings_like(mismatch);
   const bool is_unlike_all = alike.empty() && std::ranges::none_of(old_news_, [&](const Look& other) {

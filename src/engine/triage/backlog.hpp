@@ -95,6 +95,7 @@ class Backlog {
   static Look look_of(const Case& one);
   bool has_known_edit(const Case& one) const;
   bool may_answer_known_call(const Case& one) const;
+  bool may_have_known_cause(const Case& one) const;
   Rank rank_of(const Case& one) const;
   std::vector<const Finding*> findings_like(const Mismatch& mismatch) const;
   std::list<Case>::const_iterator first() const;

@@ -35,6 +35,18 @@ std::string wording_of(const Finding& finding, Role role) {
   return text;
 }
 
+// The places, at its last event, of ids which say that its difference is between two different things.
+std::set<std::string> wrong_ids_around(const Finding& finding) {
+  std::set<std::string> places;
+  const auto consider = [&](const Mismatch& id) {
+    if (lies_in_other_thing(finding.mismatch, id)) places.insert(id.general_path);
+  };
+  consider(finding.mismatch);
+  std::ranges::for_each(finding.also, consider);
+  std::ranges::for_each(finding.steps.back().passed, consider, &PassedDifference::mismatch);
+  return places;
+}
+
 }  // namespace
 
 const char* describe_evidence(Evidence evidence) {
@@ -61,7 +73,9 @@ FindingTraits::FindingTraits(const Finding& finding)
     const Json* name = member(step.event, "op");
     if (name != nullptr && &step != &finding.steps.back()) operations_.insert(to_plain_text(*name));
   }
-  if (!story_.empty()) story_ += to_text(finding.vars);
+  if (story_.empty()) return;
+  story_ += to_text(finding.vars);
+  wrong_ids_ = wrong_ids_around(finding);
 }
 
 Evidence FindingTraits::evidence_with(const FindingTraits& shorter, const std::vector<FindingTraits>& all) const {
@@ -149,24 +163,10 @@ bool FindingTraits::shares_place(const FindingTraits& shorter) const {
   return is_list_from_nothing ? growth_of(mismatch()) == growth_of(other) : has_like_change(shorter);
 }
 
-// The places, at its last event, of ids which say that its difference is between two different things.
-std::set<std::string> FindingTraits::wrong_ids_around_it() const {
-  std::set<std::string> places;
-  if (story_.empty()) return places;
-  const auto consider = [&](const Mismatch& id) {
-    if (lies_in_other_thing(mismatch(), id)) places.insert(id.general_path);
-  };
-  consider(mismatch());
-  std::ranges::for_each(finding_->also, consider);
-  std::ranges::for_each(finding_->steps.back().passed, consider, &PassedDifference::mismatch);
-  return places;
-}
-
 // A page that shows the wrong row differs in every field. The minimal story of a bug in one field has no wrong row.
 bool FindingTraits::shares_wrong_thing(const FindingTraits& other) const {
-  if (event() != other.event() || operations_ != other.operations_) return false;
-  const std::set<std::string> own = wrong_ids_around_it();
-  return std::ranges::find_first_of(own, other.wrong_ids_around_it()) != own.end();
+  return event() == other.event() && operations_ == other.operations_ &&
+         std::ranges::find_first_of(wrong_ids_, other.wrong_ids_) != wrong_ids_.end();
 }
 
 bool FindingTraits::shares_change(const FindingTraits& other) const {

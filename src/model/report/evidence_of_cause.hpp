@@ -42,7 +42,6 @@ class FindingTraits {
   const Mismatch& mismatch() const { return finding_->mismatch; }
   std::string event() const { return mismatch().signature.event(); }
   bool shows_too(const Mismatch& other) const;
-  std::set<std::string> wrong_ids_around_it() const;
   bool holds_operations_of(const FindingTraits& other) const;
   bool has_like_change(const FindingTraits& other) const;
   bool has_like_refusal(const FindingTraits& other) const;
@@ -67,6 +66,7 @@ class FindingTraits {
   std::optional<Mutation> mutation_;       // if that is to blame
   std::string story_;                      // as text; empty unless it is minimal
   std::multiset<std::string> operations_;  // before its last event
+  std::set<std::string> wrong_ids_;        // their places; empty unless it is minimal
 };
 
 }  // namespace ordeal
