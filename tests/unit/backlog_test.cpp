@@ -95,12 +95,24 @@ TEST(Waiting, ATickOrAKnownEditIsPassedAfterAnyFaultButOtherValuesAreNot) {
   EXPECT_FALSE(is_passed("paid", "void", "void"));
 }
 
+TEST(Waiting, ATickAfterAChangedValueIsNotPassedWithoutThatChange) {
+  const Mismatch tick = text_at(".outcome.body.due", "2024-05-01T10:00:01Z", "2024-05-01T10:00:02Z");
+  Mismatch after_change = tick;
+  after_change.after = {text_at(".state.terms").signature};
+  const Ledger ledger{{}};
+  Backlog backlog(ledger);
+  backlog.add({.sighting = {.seen = {{after_change}}}});
+  const Story story{.events = {Event::operation("pay")}};
+  EXPECT_TRUE(find_known(backlog.provisional(), {story}, after_change));
+  EXPECT_FALSE(find_known(backlog.provisional(), {story}, tick));
+}
+
 TEST(Waiting, WhatAKnownCauseMayExplainIsNotUrgent) {
   const Mismatch key = text_at(".effects.bank[0].key", "k1", "other");
   Ledger ledger{{}};
   ledger.enter(key, Confirmed{{.id = "1", .mismatch = key, .faults = {"slow"}}});
-  const auto is_urgent = [&](const std::vector<Mismatch>& step) {
-    Trace trace{.end = Mismatched{step}};
+  const auto is_urgent = [&](const std::vector<Mismatch>& step, const Events& events = {Event::fault("slow")}) {
+    Trace trace{.story = {.events = events}, .end = Mismatched{step}};
     Backlog backlog(ledger);
     backlog.add({.sighting = sighting_in(trace, {}).value()});
     return backlog.count_urgent() == 1;
@@ -108,6 +120,7 @@ TEST(Waiting, WhatAKnownCauseMayExplainIsNotUrgent) {
   const Mismatch receipt = text_at(".outcome.body.receipt");
   EXPECT_TRUE(is_urgent({receipt}));
   EXPECT_FALSE(is_urgent({receipt, key}));
+  EXPECT_TRUE(is_urgent({receipt, key}, {}));
   EXPECT_TRUE(is_urgent({receipt, text_at(".effects.bank[0].note")}));
 
   const Mismatch id = text_at(".outcome.body.id", "<id 1>", "<id 2>");

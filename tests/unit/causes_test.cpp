@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "report/result_json.hpp"
 #include "support.hpp"
 
 namespace ordeal::test {
@@ -79,6 +80,8 @@ TEST(Causes, TheFieldsOfAWrongRow) {
   EXPECT_EQ(count_causes({row, in_wrong_row(name), in_wrong_row(price)}), 1U);
   EXPECT_EQ(count_causes({in_wrong_row(name), in_wrong_row(price)}), 1U);
   EXPECT_EQ(count_causes({row, in_wrong_row(name), price}), 2U);
+  const Result shard{.findings = {in_wrong_row(name), in_wrong_row(price)}};
+  EXPECT_EQ(count_causes(result_from_json(result_to_json(shard)).findings), 1U);
   EXPECT_EQ(count_causes({row, in_wrong_row(field(".outcome.body.total", "[5, 9]"))}), 2U);
   EXPECT_EQ(count_causes({row, in_wrong_row(field(".outcome.body.rows[1].price", "[5, 9]"))}), 2U);
   EXPECT_EQ(

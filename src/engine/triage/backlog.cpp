@@ -94,7 +94,9 @@ bool Backlog::has_known_edit(const Case& one) const {
 
 // A call that new makes otherwise under a fault is answered otherwise, and the service passes that answer on.
 bool Backlog::may_answer_known_call(const Case& one) const {
-  if (!is_of_text(one.mismatch()) || one.mismatch().observed_in() == Contract::effects) return false;
+  if (!is_of_text(one.mismatch()) || one.mismatch().observed_in() == Contract::effects ||
+      latest_fault(one.sighting.story.events).empty())
+    return false;
   const auto is_changed = [&](const Mismatch& call) { return one.sighting.changed_calls.contains(call.general_path); };
   return std::ranges::any_of(ledger_.findings(), [&](const Finding& finding) {
     return !finding.faults.empty() && (is_changed(finding.mismatch) || std::ranges::any_of(finding.also, is_changed));
@@ -170,10 +172,12 @@ KnownDifferences Backlog::provisional() const {
     // Nor is a fault to blame for the clock, or for an edit that a finding makes. Other values there may be news.
     const bool is_tick = may_be_tick_of_clock(one.mismatch());
     if (one.draft || !(is_tick || has_known_edit(one))) continue;
-    known.emplace_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, one.mismatch(), {})).only_if =
-        [is_tick, edit = Change(one.mismatch())](const Mismatch& other) {
-          return is_tick ? may_be_tick_of_clock(other) : edit.covers(other);
-        };
+    KnownDifference& anywhere =
+        known.emplace_back(KnownDifference::like(Excuse::Kind::provisional, one.pending_id, one.mismatch(), {}));
+    if (may_be_consequence(one.mismatch())) anywhere.after = one.mismatch().after.front();
+    anywhere.only_if = [is_tick, edit = Change(one.mismatch())](const Mismatch& other) {
+      return is_tick ? may_be_tick_of_clock(other) : edit.covers(other);
+    };
   }
   return known;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "changes/change.hpp"
 #include "core/abridge.hpp"
 #include "report/causes.hpp"
 #include "report/code_json.hpp"
@@ -55,6 +56,9 @@ Json shown_step_to_json(const ShownStep& step) {
                               {"general_path", mismatch.general_path},
                               {"signature", mismatch.signature.text()},
                               {"why", why}});
+    if (!names_other_thing(mismatch)) continue;
+    // `merge` groups the findings again, and tells a wrong row by these.
+    for (const Role role : both_roles) json["passed"].back()[role_name(role)] = *mismatch.values[role];
   }
   return json;
 }
