@@ -110,6 +110,39 @@ TEST(Deciding, ALongStoryStillGivesItsFindingIfItsLastEventNeedsMoreThanItRefers
   EXPECT_EQ(desk.result().findings.at(0).length, 3U);
 }
 
+// Gives the length of the longest story that was run on fresh processes.
+size_t decide_with(Desk& desk, const std::string& events, const std::function<Scene(size_t run)>& scene_of) {
+  size_t longest = 0;
+  desk.runner.script = [&](const RunRequest& request, size_t run) {
+    if (request.fresh) longest = std::max(longest, request.story.events.size());
+    return scene_of(run + 1);
+  };
+  desk.triage.take(desk.see(events, scene_of(0)).value());
+  return longest;
+}
+
+TEST(Deciding, ARowTooManyIsShrunkWithoutFreshStartsThoughItsValuesVary) {
+  const auto rows = [](size_t count, size_t run) { return object_of("value", std::vector(count, 1000 + run)); };
+  const char* events = R"([{"op": "open"}, {"op": "open"}, {"op": "ping"}])";
+  Desk desk;
+  EXPECT_EQ(decide_with(desk, events, [&](size_t run) { return Scene{.pongs = {rows(0, run), rows(1, run)}}; }), 1U);
+  EXPECT_EQ(desk.result().findings.at(0).length, 1U);
+
+  Desk equal;
+  decide_with(equal, events, [&](size_t run) { return Scene{.pongs = {rows(run % 3, 0), rows(run % 3 + 1, 0)}}; });
+  EXPECT_THAT(equal.result().findings, IsEmpty());
+}
+
+TEST(Deciding, ATickOfTheClockOnTheWayCostsNoFreshStart) {
+  Desk desk;
+  const auto scene_of = [](size_t run) {
+    const char* late = run == 1 ? "2024-05-01T10:00:01Z" : "2024-05-01T10:00:00Z";
+    return Scene{{"limit"}, {object_of("value", "2024-05-01T10:00:00Z"), object_of("value", late)}};
+  };
+  EXPECT_EQ(decide_with(desk, big_deposit, scene_of), 2U);
+  EXPECT_EQ(desk.result().findings.at(0).mismatch.signature.event(), "deposit");
+}
+
 TEST(Deciding, AMismatchThatKeepsComingAndNeverReproducesIsNoPass) {
   Desk desk;
   for (int sighting = 0; sighting < 3; ++sighting) desk.triage.take(desk.see(big_deposit, buggy()).value());

@@ -1,20 +1,10 @@
 #include "triage/backlog.hpp"
 
 #include "changes/change.hpp"
-#include "compare/times.hpp"
 #include "triage/consequence.hpp"
 
 namespace ordeal {
 namespace {
-
-// A second may end between the replies of the two sides.
-bool may_be_tick_of_clock(const Mismatch& mismatch) {
-  if (!mismatch.differs_in_value_only()) return false;
-  const auto old_time = read_time(*mismatch.values.old_side);
-  const auto new_time = read_time(*mismatch.values.new_side);
-  return old_time && new_time && old_time->format == new_time->format &&
-         std::abs(new_time->after(old_time->seconds)) <= 1;
-}
 
 bool is_of_text(const Mismatch& mismatch) {
   return mismatch.differs_in_value_only() && mismatch.values.old_side->is_string();

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "changes/change.hpp"
+#include "compare/times.hpp"
 #include "judge/judge.hpp"
 #include "plan/slices.hpp"
 #include "report/wording.hpp"
@@ -104,6 +106,12 @@ Conclusion confirm_and_shrink(Context& context, const Investigation& investigati
   return conclusion;
 }
 
+// A row too many is the same difference each time, though the row has a time in it.
+bool is_as_it_was(const Mismatch& again, const Mismatch& seen) {
+  return again.same_place(seen) &&
+         (seen.differs_in_value_only() ? again.same_values(seen) : length_change_of(again) == length_change_of(seen));
+}
+
 std::optional<Confirmation> look_at(Context& context, const Story& story, const Mismatch& mismatch, size_t runs,
                                     bool strict) {
   Confirmation look{.kind = Confirmation::Kind::reproduced, .trace = {.story = story}, .mismatch = mismatch};
@@ -116,11 +124,16 @@ std::optional<Confirmation> look_at(Context& context, const Story& story, const 
                      .work = Work::shrink};
   request.options.keep = request.options.learn_from = true;
   request.options.strict = strict;
-  for (size_t done = 0; done < runs; ++done) {
+  constexpr size_t most_ticks = 3;
+  for (size_t done = 0, ticks = 0; done < runs;) {
     if (context.runner.is_out_of_time()) return std::nullopt;
     look.trace = context.runner.run(request);
     const Mismatch* first = look.trace.first_mismatch();
-    if (first == nullptr || !first->same_place(mismatch) || !first->same_values(mismatch)) return std::nullopt;
+    if (first == nullptr) return std::nullopt;
+    // A run that ends at a tick elsewhere says nothing of this mismatch, and on a busy machine many do.
+    if (!first->same_place(mismatch) && may_be_tick_of_clock(*first) && ++ticks <= most_ticks) continue;
+    if (!is_as_it_was(*first, mismatch)) return std::nullopt;
+    ++done;
     if (request.fresh || !context.plan->can_reuse_processes(story)) look.reproduced = ++look.attempted;
   }
   look.mismatch = look.seen().mismatches.front();
@@ -149,6 +162,14 @@ std::optional<Confirmation> look_at_slice(Context& context, const Story& story, 
   mismatch.step = slice.size();
   // What was cut may be what a `when` needs.
   return look_at(context, story.with_events(slice), mismatch, runs, context.plan->has_conditions);
+}
+
+bool may_be_tick_of_clock(const Mismatch& mismatch) {
+  if (!mismatch.differs_in_value_only()) return false;
+  const auto old_time = read_time(*mismatch.values.old_side);
+  const auto new_time = read_time(*mismatch.values.new_side);
+  return old_time && new_time && old_time->format == new_time->format &&
+         std::abs(new_time->after(old_time->seconds)) <= 1;
 }
 
 size_t attempts_for_a_sighting(const Context& context) {

@@ -27,11 +27,14 @@ struct Conclusion {
 Conclusion investigate(Context& context, const Investigation& investigation);
 
 // The cheap first look, on wiped processes where the plan has them. Empty unless so many runs all show the mismatch
-// as it was, values and all, in a story that can be shrunk. Only runs on fresh processes count as its attempts.
+// as it was, in a story that can be shrunk. Only runs on fresh processes count as its attempts.
 std::optional<Confirmation> look_again(Context& context, const Story& story, const Mismatch& mismatch, size_t runs);
 // The same for the last event of a long story, with only the faults and what that event refers to. Every operation
 // that meets a fault may wait out a timeout, so two runs of the whole can take longer than all of the shrinking.
 std::optional<Confirmation> look_at_slice(Context& context, const Story& story, Mismatch mismatch, size_t runs);
+
+// A second may end between the replies of the two sides.
+bool may_be_tick_of_clock(const Mismatch& mismatch);
 
 // Attempts enough that a mismatch which the search has just seen is not lost for being flaky.
 size_t attempts_for_a_sighting(const Context& context);

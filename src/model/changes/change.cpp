@@ -40,6 +40,18 @@ std::string without_id_numbers(const std::optional<Json>& value) {
   return text;
 }
 
+// The two texts have as many ids, but not of the same things.
+bool has_other_ids(const Mismatch& mismatch) {
+  static const RE2 label(R"(<id (\d+)>)");
+  PerSide<std::vector<std::string>> ids;
+  for (const Role role : both_roles) {
+    const std::string text = to_plain_text(*mismatch.values[role]);
+    re2::StringPiece rest(text);
+    for (std::string number; RE2::FindAndConsume(&rest, label, &number);) ids[role].push_back(number);
+  }
+  return ids.old_side.size() == ids.new_side.size() && ids.old_side != ids.new_side;
+}
+
 bool have_same_type(const Mismatch& mismatch) {
   return type_name(*mismatch.values.old_side) == type_name(*mismatch.values.new_side);
 }
@@ -157,6 +169,9 @@ bool Change::covers(const Mismatch& other, size_t times) const {
   if (other.decisive != example_.decisive || mine.has_value() != example_.values.old_side.has_value() ||
       theirs.has_value() != example_.values.new_side.has_value())
     return false;
+  // Texts are compared without the numbers of their ids, and another spelling must not cover another thing.
+  const bool is_of_text = kind_ == Kind::letter_case || kind_ == Kind::edits || kind_ == Kind::constant;
+  if (is_of_text && has_other_ids(other) && !has_other_ids(example_)) return false;
   const auto is_as_in_example = [&](Role role) {
     return without_id_numbers(other.values[role]) == without_id_numbers(example_.values[role]) ||
            same_value(*other.values[role], *example_.values[role]);
