@@ -172,6 +172,31 @@ TEST(Tours, WriteSomethingBeforeTheyRead) {
   EXPECT_GT(greetings, 0U);
 }
 
+TEST(Recipes, MostlyKeepANameUntilTheStoryHasUsedIt) {
+  const auto plan = bank_plan();
+  const Knowledge knowledge;
+  const Events recipe = story_with(*plan, R"([{"op": "greet", "args": {"name": "Wilhelmina"}}])").events;
+  size_t kept_at_first = 0;
+  size_t used_twice = 0;
+  for (uint64_t seed = 1; seed <= 100; ++seed) {
+    Draft draft(*plan, {}, knowledge, seed);
+    RefusingOld old;
+    draft.catch_up(old);
+    Script script(draft);
+    const auto keeps_name = [&] {
+      script.add_recipe(recipe, Script::Use::prepare);
+      old.answer(draft, script.take().event);
+      return draft.latest()->args == recipe.front().args;
+    };
+    if (!keeps_name()) continue;
+    ++kept_at_first;
+    if (keeps_name()) ++used_twice;
+  }
+  EXPECT_GT(kept_at_first, 70U);
+  // Any argument is now and then given an earlier value on purpose.
+  EXPECT_LT(used_twice, 40U);
+}
+
 TEST(FollowUps, TryThreeDifferentChoicesAtMost) {
   const auto plan = bank_plan(R"({"operations": {"balance": {"args": {"in": {"enum": ["a", "b", "c", "d", "e"]}}}}})");
   const Knowledge knowledge;

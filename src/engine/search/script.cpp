@@ -91,9 +91,14 @@ bool Script::open_with_tour() {
 double Script::share_redrawn(const Line& line, const Schema::Property& argument, const Json& value) {
   if (draft_.arguments.keeps_at_an_end(argument.schema->resolved())) return 1;
   if (line.use == Use::play) return share_of_new_values_;
-  // A recipe may be followed many times in one story, and a name is often refused the second time.
-  const bool may_be_name = value.is_string() && referenced_ids(line.event).empty();
-  if (may_be_name || draft_.arguments.is_themed(argument.name)) return 1;
+  // A recipe may be followed many times in one story, and a name is often refused the second time. The first time its
+  // own is best: a new one may be refused too, and the rest of the recipe is then lost.
+  const auto has_it = [&](const Event& earlier) {
+    return earlier.name == line.event.name && same_value(member_or_null(earlier.args, argument.name), value);
+  };
+  const bool may_be_taken =
+      value.is_string() && referenced_ids(line.event).empty() && std::ranges::any_of(draft_.events(), has_it);
+  if (may_be_taken || draft_.arguments.is_themed(argument.name)) return 1;
   return std::max(share_of_new_values_, tuning::script::share_of_new_values_in_recipes);
 }
 
