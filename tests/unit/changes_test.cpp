@@ -48,6 +48,9 @@ TEST(Changes, AnExampleCoversItsFamilyAlone) {
       {R"(["/items/<id 1>", "/items/<id 1>/"])",
        {R"(["/items/<id 4>", "/items/<id 4>/"])"},
        {R"(["/items/<id 4>", "/items/<id 5>/"])", R"(["<id 4>", "<id 5>"])"}},
+      {R"(["/items/<id 1>", "/shops/<id 2>/items/<id 1>"])",
+       {R"(["/items/<id 4>", "/shops/<id 3>/items/<id 4>"])"},
+       {R"(["/items/<id 4>", "/shops/<id 3>/items/<id 5>"])"}},
       {R"(["<id 1>", "<id 2>"])", {R"(["<id 7>", "<id 4>"])"}, {R"(["<id 7>", "none"])"}},
       {R"([7, "7"])", {R"([80, "80"])"}, {R"([80, "81"])"}},
       {R"([["a"], ["a", "guest"]])",
@@ -62,6 +65,12 @@ TEST(Changes, AnExampleCoversItsFamilyAlone) {
     for (const char* pair : family.not_covered)
       EXPECT_FALSE(change.covers(mismatch_between(pair))) << family.example << pair;
   }
+}
+
+TEST(Changes, AFormDoesNotCoverTheIdOfAnotherThing) {
+  const Change change(mismatch_between(R"(["/items/<id 1>", "/items/<id 1>?t=8391"])"), {}, true);
+  EXPECT_TRUE(change.covers(mismatch_between(R"(["/items/<id 4>", "/items/<id 4>?t=77"])")));
+  EXPECT_FALSE(change.covers(mismatch_between(R"(["/items/<id 4>", "/items/<id 5>?t=77"])")));
 }
 
 TEST(Changes, AnExtraCallIsKnownByItsRouteLessTheStorysData) {

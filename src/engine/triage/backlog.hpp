@@ -36,7 +36,7 @@ struct Case {
   std::set<std::string> counted;     // the findings that have counted this story
 
   Ledger::Ticket ticket{};
-  Deadline opened;
+  Deadline steady_since;  // from when on its values are known to have stayed the same
   std::string pending_id;
   std::string pending_file;
   bool is_new = false;  // no finding has its signature, and it is not known for noise

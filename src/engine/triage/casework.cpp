@@ -59,6 +59,9 @@ std::optional<Fate> Casework::make_draft() {
   if (!last && !context_.runner.is_out_of_time()) return std::nullopt;
   if (!last) last = Confirmation{.trace = {.story = story}, .mismatch = *shrunk.verdict.mismatch};
 
+  // The looks let such values vary, so they are known only since the last one.
+  if (!suspect.differs_in_value_only()) case_.steady_since = context_.runner.now();
+
   Finding finding = make_finding(context_, *last);
   finding.minimal = shrunk.minimal;
   case_.has_known_cause = has_known_cause(finding, ledger_.findings());
@@ -75,7 +78,7 @@ std::optional<Fate> Casework::confirm_draft() {
   context_.runner.say("confirming " + suspect.signature.text(), false);
   const Confirmation& last = conclusion.confirmation = confirm(
       context_,
-      {.story = story, .seen = Mismatched{{suspect}}, .attempts = means_.attempts, .steady_since = case_.opened});
+      {.story = story, .seen = Mismatched{{suspect}}, .attempts = means_.attempts, .steady_since = case_.steady_since});
   const bool is_as_drafted = last.is_reproduced() && last.mismatch.same_place(suspect);
   has_tested_for_consequence_ = true;
   if (last.kind == Confirmation::Kind::not_judged ||

@@ -106,7 +106,9 @@ class Review {
     const TimeShare& share = triage_.time_share();
     std::optional<Confirmation> look =
         share.is_limited() ? look_again(context_, inquiry.story, *inquiry.suspect(), 1) : std::nullopt;
-    if (!look || inquiry.attempts_if_absent > 0 || !share.are_starts_costly(context_.attempts)) return std::nullopt;
+    if (!look || !look->mismatch.same_values(*inquiry.suspect()) || inquiry.attempts_if_absent > 0 ||
+        !share.are_starts_costly(context_.attempts))
+      return std::nullopt;
     look->attempted = look->reproduced = 1;
     look->notes.emplace_back("its attempt may have been on wiped processes; an earlier run confirmed it on fresh ones");
     return look;

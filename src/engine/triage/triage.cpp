@@ -82,7 +82,7 @@ void Triage::open(Case& one) {
   const RuleBook& book = context_.book;
   const Mismatch& mismatch = one.mismatch();
   one.ticket = ledger_.open(mismatch);
-  one.opened = context_.runner.now();
+  one.steady_since = context_.runner.now();
   one.pending_id = book.id_for(mismatch, one.sighting.story.events);
   one.is_new = !book.is_noisy(mismatch.signature) && !book.knows(mismatch.signature);
   const Finding shown =

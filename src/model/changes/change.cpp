@@ -40,7 +40,7 @@ std::string without_id_numbers(const std::optional<Json>& value) {
   return text;
 }
 
-// The two texts have as many ids, but not of the same things.
+// The ids in one of the two texts are not all in the other, in their order.
 bool has_other_ids(const Mismatch& mismatch) {
   static const RE2 label(R"(<id (\d+)>)");
   PerSide<std::vector<std::string>> ids;
@@ -49,7 +49,10 @@ bool has_other_ids(const Mismatch& mismatch) {
     re2::StringPiece rest(text);
     for (std::string number; RE2::FindAndConsume(&rest, label, &number);) ids[role].push_back(number);
   }
-  return ids.old_side.size() == ids.new_side.size() && ids.old_side != ids.new_side;
+  const auto& [fewer, more] = std::ranges::minmax(ids.old_side, ids.new_side, {}, &std::vector<std::string>::size);
+  size_t found = 0;
+  for (const std::string& id : more) found += found < fewer.size() && id == fewer[found] ? 1 : 0;
+  return found < fewer.size();
 }
 
 bool have_same_type(const Mismatch& mismatch) {
@@ -170,7 +173,8 @@ bool Change::covers(const Mismatch& other, size_t times) const {
       theirs.has_value() != example_.values.new_side.has_value())
     return false;
   // Texts are compared without the numbers of their ids, and another spelling must not cover another thing.
-  const bool is_of_text = kind_ == Kind::letter_case || kind_ == Kind::edits || kind_ == Kind::constant;
+  const bool is_of_text =
+      kind_ == Kind::letter_case || kind_ == Kind::edits || kind_ == Kind::constant || kind_ == Kind::form;
   if (is_of_text && has_other_ids(other) && !has_other_ids(example_)) return false;
   const auto is_as_in_example = [&](Role role) {
     return without_id_numbers(other.values[role]) == without_id_numbers(example_.values[role]) ||
