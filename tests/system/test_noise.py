@@ -59,7 +59,9 @@ def test_a_value_that_old_gives_only_now_and_then_is_no_finding_when_new_gives_i
 SHEDDING = """
     items = []
     def add():
-        if int(token()[:4], 16) % 4 == 0: raise ValueError("busy")
+        # By chance alone the sides would now and then shed the same requests, and leave nothing to learn.
+        is_first = turn(f"add {new}") == 1
+        if new if is_first else int(token()[:4], 16) % 4 == 0: raise ValueError("busy")
         items.append(1)
     def count(): return {"items": len(items), "version": 2 if new and env.get("BUG") else 1}
 """
