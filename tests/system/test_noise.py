@@ -70,9 +70,10 @@ SHEDDING = """
 def test_what_follows_from_a_shed_request_is_no_finding_and_hides_nothing_beside_it(lab):
     story = [op("add")] * 6 + [op("count")]
     lab.plan(SHEDDING, "add count")
-    assert kinds(lab.replay(*story, expect=0)) == {"kinds", "consequence"}
+    # The default of five attempts: a single one may shed the same request again by chance, and then looks steady.
+    assert kinds(lab.replay(*story, expect=0, attempts=5)) == {"kinds", "consequence"}
     lab.plan(SHEDDING, "add count", service={"env": {"BUG": "1"}})
-    assert lab.diverges(*story)["path"] == ".outcome.value.version"
+    assert lab.diverges(*story, attempts=5)["path"] == ".outcome.value.version"
 
 
 LENDING = """

@@ -112,9 +112,9 @@ class Lab:
     def run(self, *words, expect, env=None):
         return ordeal(*words, expect=expect, env=env, cwd=self.folder)
 
-    def replay(self, *events, expect, flags=(), env=None, **keys):
+    def replay(self, *events, expect, attempts=1, flags=(), env=None, **keys):
         story = self.story(*events, **keys)
-        return self.run("replay", story, "--json", "--attempts", 1, *flags, expect=expect, env=env).json
+        return self.run("replay", story, "--json", "--attempts", attempts, *flags, expect=expect, env=env).json
 
     def passes(self, *events, **options):
         """The whole story is played, the sides agree, and every `expect` is met, with nothing excused."""
