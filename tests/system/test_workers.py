@@ -125,3 +125,31 @@ def test_a_worker_that_cannot_start_fails_the_start(lab):
     plan(lab, worker="raise SystemExit('no queue')")
     result = str(lab.replay(op("call"), expect=3))
     assert "its worker `mailer` failed" in result and "no queue" in result
+
+
+SLOW_BOOT = """
+    if os.path.exists("jobs"): os.rmdir("jobs")
+    while time.process_time() < 0.2: pass
+    if "BROKEN" in env: raise SystemExit("no settings")
+    if "LINK" in env: call_http(env["LINK"], "GET /settings")
+    os.mkdir("jobs")
+    def call(): pass
+"""
+LISTER = {"workers": {"lister": {"run": "ls jobs && exec sleep 3600"}}}
+
+
+def test_workers_wait_for_a_service_without_ready_at_every_start(lab):
+    lab.plan(SLOW_BOOT, "call", service=LISTER, faults={"crash": {"kind": "crash"}})
+    lab.passes(fault("crash"), then(clear(), effects={"exited_workers": []}), op("call", value(None)))
+
+
+def test_a_call_while_booting_is_no_effect_on_a_side_without_workers_either(lab):
+    service = {"env": {"LINK": "{{link.dep}}"}}
+    lab.plan(SLOW_BOOT, "call", service=service, new=LISTER, links={"dep": {"stub": {"*": {}}}})
+    lab.passes(calling(op("call")))
+
+
+def test_a_service_that_dies_while_booting_is_blamed_and_not_its_worker(lab):
+    lab.plan(SLOW_BOOT, "call", service=LISTER | {"env": {"BROKEN": "1"}})
+    doubts = str(lab.replay(op("call"), expect=3)["doubts"])
+    assert "no settings" in doubts and "its worker" not in doubts

@@ -159,7 +159,8 @@ std::optional<Reply> Service::ask_if_ready() {
 
 void Service::finish_booting(const std::function<bool()>& awaits_link) {
   constexpr Duration longest_boot = 5s;  // for one that is never idle
-  if (!std::exchange(may_be_booting_, false) || state_ != State::up) return;
+  // A paused process looks idle, and has yet to boot.
+  if (is_paused() || !std::exchange(may_be_booting_, false) || state_ != State::up) return;
   const Deadline deadline = deadline_in(longest_boot);
   process_.wait_until_idle(deadline);
   while (awaits_link && awaits_link() && Clock::now() < deadline) process_.wait_until_idle(deadline);

@@ -29,6 +29,8 @@ class Service {
   // Empties it for another story. False if it is not up, or the wipe fails.
   bool wipe();
   bool is_up() const { return state_ == State::up; }
+  // Whether its process has ended by itself. It is then no longer up.
+  bool notice_exit();
   bool is_starting() const { return state_ == State::starting; }
   // A stdio service is ready at once, so that it never came up shows only at its first request.
   const std::optional<StartFailure>& late_failure() const { return late_failure_; }
@@ -89,7 +91,6 @@ class Service {
   void hold_down();
 
   Reply exec(const Json& request);
-  bool notice_exit();
 
   Timeline& timeline_;
   // In the order that lets each outlive what uses it.

@@ -83,11 +83,12 @@ std::optional<StartFailure> Stack::start(PreparedFolders* prepared) {
     if (auto failure = dependency.start(prepared)) return failure;
   }
   auto failure = own_.install(prepared);
-  // A service without `ready` may still be filling its database, and that is part of how the side first stands.
+  // A service without `ready` may still be filling its database, and that is part of how the side first stands. Or it
+  // may be making what a worker needs. A side with no workers waits too, or only its first calls would be recorded.
   const auto is_busy = [](const Dependency& one) { return one.proxy.awaits_dependency(); };
-  if (!failure && plan_.has_datastore())
+  if (!failure && (plan_.has_datastore() || plan_.has_workers()))
     own_.finish_booting([&] { return std::ranges::any_of(dependencies_, is_busy); });
-  if (!failure) failure = workers_.start();
+  if (!failure) failure = start_workers();
   // If it was a link that kept the service from starting, that is ordeal's trouble, and this throws it. And what
   // workers do as they start is no effect of the first event.
   Observation unwanted;
@@ -95,6 +96,12 @@ std::optional<StartFailure> Stack::start(PreparedFolders* prepared) {
     if (failure || plan_.has_workers()) dependency.proxy.collect(unwanted);
   }
   return failure;
+}
+
+std::optional<StartFailure> Stack::start_workers() {
+  const std::optional<StartFailure> failure = workers_.start();
+  // A service that has died as it booted is the likelier cause.
+  return failure && own_.notice_exit() && own_.late_failure() ? own_.late_failure() : failure;
 }
 
 void Stack::remember() {
@@ -122,7 +129,7 @@ void Stack::watch_with(const std::shared_ptr<CallWatch>& watch) {
 Reply Stack::restart_own() {
   start_recording();
   Reply reply = own_.restart();
-  if (!dependencies_.empty()) own_.finish_booting();
+  if (!dependencies_.empty() || plan_.has_workers()) own_.finish_booting();
   forget_health_checks();
   workers_.restart("");
   return reply;

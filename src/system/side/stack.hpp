@@ -48,6 +48,7 @@ class Stack {
 
  private:
   void connect_links();
+  std::optional<StartFailure> start_workers();
   void forget_health_checks();
 
   const Plan& plan_;
