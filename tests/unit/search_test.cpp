@@ -2,6 +2,7 @@
 
 #include "fakes.hpp"
 #include "search/follow_up.hpp"
+#include "search/junction_picker.hpp"
 #include "search/scalars.hpp"
 
 namespace ordeal::test {
@@ -195,6 +196,66 @@ TEST(Recipes, MostlyKeepANameUntilTheStoryHasUsedIt) {
   EXPECT_GT(kept_at_first, 70U);
   // Any argument is now and then given an earlier value on purpose.
   EXPECT_LT(used_twice, 40U);
+}
+
+// Old has been paid a few times in either way, and each way makes a call of its own.
+class Payments {
+ public:
+  Payments() {
+    for (size_t round = 0; round < 3; ++round) {
+      learn({pay("card")}, {.succeeded = true, .changed_state = true, .points = {{"bank", "POST /charges"}}});
+      learn({pay("credit")}, {.succeeded = true, .changed_state = true, .points = {{"db", "UPDATE wallets"}}});
+    }
+  }
+
+  static Event pay(const std::string& method) {
+    return {.kind = Event::Kind::operation, .name = "pay", .args = {{"method", method}, {"amount", 5}}};
+  }
+
+  void learn(const Events& events, const Experience& of_each) {
+    const std::vector experiences(events.size(), of_each);
+    knowledge_.learn(events, contexts_of(*plan_, events, experiences), experiences, false);
+  }
+
+  Events overlap_around(const Event& operation, uint64_t seed) const {
+    Draft draft(*plan_, {}, knowledge_, seed);
+    const RefusingOld old;
+    draft.catch_up(old);
+    return {JunctionPicker(draft, true).begin_around(operation, true).value(), draft.planned.front()};
+  }
+
+ private:
+  std::shared_ptr<const Plan> plan_ = plan_from(R"({
+    "service": {"driver": "http", "run": ["shop"]}, "story": {"overlaps": true},
+    "operations": {"pay": {"args": {"method": ["card", "credit"], "amount": "integer"}, "send": "POST /pay"}}})");
+  Knowledge knowledge_;
+};
+
+TEST(Overlaps, HoldACallThatTheRequestWillMake) {
+  const Payments payments;
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
+    EXPECT_EQ(payments.overlap_around(Payments::pay("card"), seed).front().overlap->hold->at.link, "bank");
+    EXPECT_EQ(payments.overlap_around(Payments::pay("credit"), seed).front().overlap->hold->at.link, "db");
+  }
+}
+
+TEST(Overlaps, FavourTheVerySameRequestUntilItHasHadAGoodTry) {
+  Payments payments;
+  const auto count_copies = [&] {
+    size_t copies = 0;
+    for (uint64_t seed = 1; seed <= 200; ++seed) {
+      const Events events = payments.overlap_around(Payments::pay("card"), seed);
+      if (is_same_request(events[0], events[1])) ++copies;
+    }
+    return copies;
+  };
+  EXPECT_GT(count_copies(), 160U);
+  Events tried(2, Payments::pay("card"));
+  tried.front().overlap.emplace();
+  payments.learn(tried, {.succeeded = false});
+  EXPECT_GT(count_copies(), 160U);
+  payments.learn(tried, {.succeeded = true});
+  EXPECT_LT(count_copies(), 140U);
 }
 
 TEST(FollowUps, TryThreeDifferentChoicesAtMost) {

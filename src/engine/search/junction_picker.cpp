@@ -24,7 +24,24 @@ JunctionPicker::JunctionPicker(Draft& draft, bool is_on)
       sweeps_(is_on && draft.settings.faults && plan_.has_sweeps()) {}
 
 double JunctionPicker::chance_to_matter(const Event& operation) const {
-  return std::max(junctions::least_chance_to_matter, draft_.chance_to_succeed(draft_.context_of(operation)));
+  const EventContext around = draft_.context_of(operation);
+  // Its things say how likely it is to succeed. Choices that fare worse than the operation's others lower that.
+  const double of_choices =
+      std::min(1.0, knowledge_.record(around.choices).success_rate() / knowledge_.record(around.name).success_rate());
+  return std::max(junctions::least_chance_to_matter, draft_.chance_to_succeed(around) * of_choices);
+}
+
+double JunctionPicker::head_start_of_copies(const std::string& operation) const {
+  const bool is_untried = knowledge_.record(key_of_copies(operation)).tried < 1;
+  return overlaps_ && is_untried && !knowledge_.only_reads(operation) ? junctions::weight_of_an_untried_copy : 1;
+}
+
+// A choice often decides which calls are made, as a way to pay does.
+double JunctionPicker::handicap_of_absence(uint64_t choices, const PointBook::Seen& seen) const {
+  if (seen.comes_with(choices)) return 0;
+  // A refusal often comes before the call, so a success says more.
+  const Knowledge::Record& runs = knowledge_.record(choices);
+  return std::min(junctions::most_handicap_of_an_absent_call, runs.tried + runs.succeeded);
 }
 
 double JunctionPicker::novelty_of(uint64_t key, double handicap) const {
@@ -43,7 +60,7 @@ const Events* JunctionPicker::choose_recipe() {
     const auto size = static_cast<double>(1 + knowledge_.points().points_of(operation.name).size());
     recipes.push_back(recipe);
     const double depth = knowledge_.only_reads(operation.name) ? 1 : static_cast<double>(recipe->size());
-    weights.push_back(operation.weight * depth * size /
+    weights.push_back(operation.weight * depth * size * head_start_of_copies(operation.name) /
                       (1 + knowledge_.record(key_of_junctions(operation.name)).tried / size));
   }
   const size_t chosen = dice_.weighted(weights);
@@ -67,7 +84,7 @@ void JunctionPicker::prepare(Script& script) {
 // The same request; the same with its things the other way round; and the same with one thing another.
 std::vector<JunctionPicker::Partner> JunctionPicker::copies_of(const Event& first) {
   const Operation& operation = *plan_.find_operation(first.name);
-  std::vector<Partner> copies{{first, 0, junctions::weight_of_a_copy}};
+  std::vector<Partner> copies{{first, 0, junctions::weight_of_a_copy * head_start_of_copies(first.name)}};
   const auto add_if_other = [&](Event copy, uint64_t kind, double weight) {
     if (!same_value(copy.args, first.args)) copies.push_back({std::move(copy), kind, weight});
   };
@@ -104,6 +121,7 @@ bool JunctionPicker::can_meet(const Operation& one, const Operation& other) cons
 JunctionPicker::Option JunctionPicker::best_overlap(const Event& first, const Partner& partner) {
   const uint64_t pair = mix(mix(stable_hash(first.name), stable_hash(partner.event.name)), partner.kind);
   const std::vector<PointBook::Seen>& points = knowledge_.points().points_of(first.name);
+  const uint64_t choices = draft_.context_of(first).choices;
   Option option{{first, partner.event}, pair};
   option.events[0].overlap.emplace();
   // With no call to hold it is a matter of luck, so it stays worth trying, unless other operations do have calls.
@@ -114,8 +132,9 @@ JunctionPicker::Option JunctionPicker::best_overlap(const Event& first, const Pa
       const uint64_t key = mix(pair, stable_hash(hold.describe()));
       const bool is_telling = is_of_reply ? seen.is_last : seen.is_turning_point;
       const double tie_break = dice_.fraction() / 2;
-      const double novelty = novelty_of(key, handicap_of_rarity(seen, points) +
-                                                 (is_telling ? 0 : junctions::handicap_of_a_plain_point) + tie_break) *
+      const double handicap = handicap_of_rarity(seen, points) + handicap_of_absence(choices, seen) +
+                              (is_telling ? 0 : junctions::handicap_of_a_plain_point);
+      const double novelty = novelty_of(key, handicap + tie_break) *
                              (junctions::least_worth_of_a_tried_point + novelty_of(key_of_hold(first.name, hold), 0));
       if (novelty <= option.weight) continue;
       option.weight = novelty;
@@ -123,20 +142,23 @@ JunctionPicker::Option JunctionPicker::best_overlap(const Event& first, const Pa
       option.events[0].overlap->hold = hold;
     }
   }
-  option.weight *= partner.weight * chance_to_matter(first) * chance_to_matter(partner.event);
+  // The very same request fares as the first does.
+  const bool is_same = is_same_request(first, partner.event);
+  option.weight *= partner.weight * chance_to_matter(first) * (is_same ? 1 : chance_to_matter(partner.event));
   return option;
 }
 
 std::optional<JunctionPicker::Option> JunctionPicker::best_sweep(const Event& operation) {
   std::optional<Option> best;
   const std::vector<PointBook::Seen>& points = knowledge_.points().points_of(operation.name);
+  const uint64_t choices = draft_.context_of(operation).choices;
   for (const Fault& fault : plan_.faults) {
     for (const PointBook::Seen& seen : points) {
       if (!can_sweep(fault, seen.point)) continue;
       const uint64_t key =
           mix(mix(stable_hash(fault.name), stable_hash(operation.name)), stable_hash(seen.point.describe()));
-      const double handicap =
-          handicap_of_rarity(seen, points) + (seen.follows_write ? 0 : junctions::handicap_of_a_fault_before_any_write);
+      const double handicap = handicap_of_rarity(seen, points) + handicap_of_absence(choices, seen) +
+                              (seen.follows_write ? 0 : junctions::handicap_of_a_fault_before_any_write);
       // A database has so many calls that a fault on another link would wait long for its first turn.
       const double head_start = junctions::weight_of_an_untried_fault * novelty_of(stable_hash(fault.name), 0);
       const double weight = fault.weight * (1 + head_start) * novelty_of(key, handicap + dice_.fraction() / 2);

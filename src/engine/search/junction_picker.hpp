@@ -34,6 +34,8 @@ class JunctionPicker {
   std::vector<Partner> copies_of(const Event& first);
   bool can_meet(const Operation& one, const Operation& other) const;
   double novelty_of(uint64_t key, double handicap) const;
+  double head_start_of_copies(const std::string& operation) const;
+  double handicap_of_absence(uint64_t choices, const PointBook::Seen& seen) const;
   double chance_to_matter(const Event& operation) const;
   Option best_overlap(const Event& first, const Partner& partner);
   std::optional<Option> best_sweep(const Event& operation);

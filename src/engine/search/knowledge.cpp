@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/bytes.hpp"
+#include "core/json_text.hpp"
 #include "search/tuning.hpp"
 
 namespace ordeal {
@@ -26,6 +27,12 @@ uint64_t key_of_hold(const std::string& operation, const Hold& hold) {
 }
 
 uint64_t key_of_junctions(const std::string& operation) { return stable_hash("junctions", stable_hash(operation)); }
+
+uint64_t key_of_copies(const std::string& operation) { return stable_hash("copies", stable_hash(operation)); }
+
+bool is_same_request(const Event& one, const Event& other) {
+  return one.name == other.name && one.user == other.user && same_value(one.args, other.args);
+}
 
 uint64_t key_of_mutation(const std::string& operation, const Mutation& mutation) {
   // The two ends of a range are two mutations. Any other value is chance.
@@ -93,7 +100,7 @@ void Knowledge::learn_operation(std::span<const Event> events, const EventContex
     count(around.whole, experience);
     count(around.choices, experience);
     for (const uint64_t argument : around.arguments) count(argument, experience);
-    points_.add(event.name, experience.points);
+    points_.add(event.name, around.choices, experience.points);
     for (const std::string& message : experience.refusal) dictionary_.add_refusal(message);
     if (experience.succeeded) {
       recipes_.offer(events, experiences);
@@ -151,6 +158,8 @@ void Knowledge::count_junction(uint64_t key, std::span<const Event> events, std:
   records_[key].tried += is_poor ? worth_of_a_poor_try : 1;
   records_[key_of_junctions(events[overlap ? 0 : 1].name)].tried += 1;
   if (!overlap) records_[stable_hash(events[0].name)].tried += 1;
+  if (overlap && is_same_request(events[0], events[1]))
+    records_[key_of_copies(events[0].name)].tried += is_poor ? worth_of_a_poor_try : 1;
   if (overlap && overlap->hold)
     records_[key_of_hold(events[0].name, *overlap->hold)].tried += has_missed ? worth_of_a_poor_try : 1;
 }

@@ -19,6 +19,9 @@ namespace ordeal {
 uint64_t key_of_hold(const std::string& operation, const Hold& hold);
 // The same for all the overlaps and sweeps of an operation.
 uint64_t key_of_junctions(const std::string& operation);
+// The same for its overlaps with the very same request.
+uint64_t key_of_copies(const std::string& operation);
+bool is_same_request(const Event& one, const Event& other);
 // Without an operation: under which the tries of a kind of mutation are counted.
 uint64_t key_of_mutation(const std::string& operation, const Mutation& mutation);
 

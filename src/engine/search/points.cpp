@@ -10,6 +10,8 @@ namespace {
 
 constexpr size_t most_repeats_of_a_call = 4;
 constexpr size_t most_points_of_an_operation = 60;
+// A call that comes with so many sets of choices is taken to come with any.
+constexpr size_t most_choices_of_a_point = 32;
 
 bool is_on_tables(const CallPoint& point) {
   const std::string_view verb = std::string_view(point.match).substr(0, point.match.find(' '));
@@ -52,7 +54,11 @@ bool can_sweep(const Fault& fault, const CallPoint& point) {
          point.match.ends_with(" " + own);
 }
 
-void PointBook::add(const std::string& operation, const std::vector<CallPoint>& points) {
+bool PointBook::Seen::comes_with(uint64_t own_choices) const {
+  return choices.size() == most_choices_of_a_point || choices.contains(own_choices);
+}
+
+void PointBook::add(const std::string& operation, uint64_t choices, const std::vector<CallPoint>& points) {
   const CallPoint* previous = nullptr;
   bool has_written = false;
   for (const CallPoint& point : points) {
@@ -61,6 +67,7 @@ void PointBook::add(const std::string& operation, const std::vector<CallPoint>& 
     if (seen == known.end() && known.size() == most_points_of_an_operation) return;
     if (seen == known.end()) seen = known.insert(known.end(), {point});
     seen->times += 1;
+    if (!seen->comes_with(choices)) seen->choices.insert(choices);
     seen->is_turning_point |=
         previous != nullptr && ((!is_write(*previous) && is_write(point) && previous->match != "BEGIN") ||
                                 previous->match == point.match || previous->match == "COMMIT" || !is_on_tables(point));

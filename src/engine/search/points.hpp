@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "plan/plan.hpp"
 
@@ -21,9 +22,13 @@ class PointBook {
     bool is_turning_point = false;
     bool is_last = false;
     bool follows_write = false;  // a fault there can leave half of the work behind
+    std::set<uint64_t> choices;  // of the requests that have made it, as in EventContext
+
+    // False if it has only come with other choices.
+    bool comes_with(uint64_t own_choices) const;
   };
 
-  void add(const std::string& operation, const std::vector<CallPoint>& points);
+  void add(const std::string& operation, uint64_t choices, const std::vector<CallPoint>& points);
   const std::vector<Seen>& points_of(const std::string& operation) const;
   // Whether one of them writes a table that the other uses, or both call a link that has no tables. One whose calls
   // are not known may touch anything.

@@ -98,7 +98,9 @@ double Script::share_redrawn(const Line& line, const Schema::Property& argument,
   };
   const bool may_be_taken =
       value.is_string() && referenced_ids(line.event).empty() && std::ranges::any_of(draft_.events(), has_it);
-  if (may_be_taken || draft_.arguments.is_themed(argument.name)) return 1;
+  // Another choice is often refused, and an overlap or a sweep then shows little.
+  const bool mostly_stays = line.use != Use::prepare && argument.schema->resolved().kind == Schema::Kind::choice;
+  if (may_be_taken || (draft_.arguments.is_themed(argument.name) && !mostly_stays)) return 1;
   return std::max(share_of_new_values_, tuning::script::share_of_new_values_in_recipes);
 }
 

@@ -195,6 +195,8 @@ constexpr double least_share_of_junctions = 0.03;
 constexpr double most_share_of_junctions = 0.3;
 // Most races in web services are of a request against a copy of itself.
 constexpr double weight_of_a_copy = 3;
+// So each write meets its copy early. It ends with one good try, or races between two operations would wait too long.
+constexpr double weight_of_an_untried_copy = 8;
 // Things in the other order are what deadlocks, whether or not the request would then succeed.
 constexpr double weight_of_a_swap = 20;
 // The story has paid for the twin, so it is put to use.
@@ -212,6 +214,7 @@ constexpr double share_of_later_reads = 0.3;
 constexpr double handicap_of_a_plain_point = 2;
 constexpr double handicap_of_a_fault_before_any_write = 1.5;
 constexpr double handicap_of_a_rare_call = 0.7;
+constexpr double most_handicap_of_an_absent_call = 6;
 // A point that has been held with one partner is still new to the others.
 constexpr double least_worth_of_a_tried_point = 0.7;
 // The call never came, or both operations were refused.
